@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 from helpers import AdditiveModel, NotIdentifiedError
-from helpers.backfitting import Backfitter
+from helpers.smoothers.backfitting import Backfitter
 from helpers.links import LINKS
 
 pytestmark = pytest.mark.filterwarnings("error")

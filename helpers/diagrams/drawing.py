@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.text import Text
 
-from ..style import COLORS
+from ..figures.style import COLORS
 from . import paths
 from .labels import FONT_SIZE, font, label_and_size
 from .layout import place

@@ -7,8 +7,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..explorer import Explorer, explore
-from ..style import COLORS
+from ..figures.explorer import Explorer, explore
+from ..figures.style import COLORS
 
 if TYPE_CHECKING:
     from .world import World

@@ -15,7 +15,7 @@ from .verdict import in_words
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..explorer import Explorer
+    from ..figures.explorer import Explorer
 
 
 class World:

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from ..style import COLORS
+from ..figures.style import COLORS
 from .sample import Sample
 
 MOST_COVARIATES = 25

@@ -1,1 +1,1 @@
-"""What `BestSubset` and `Stepwise` share: `estimator` runs a `search` over `fits` of `columns`."""
+"""`best_subset` and `stepwise`: each is an `estimator` that runs a `search` over `fits`."""

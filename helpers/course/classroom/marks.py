@@ -50,7 +50,7 @@ def collect_edits(file: Path, key: dict[str, Any], record: dict[str, Any]) -> li
     """Move the instructor's changes into `record["entered"]`, and report any that were not."""
     if not file.exists():
         return []
-    from helpers.tables import read_table
+    from helpers.tables.reading import read_table
 
     workbook = file.with_suffix(".xlsx")
     if workbook.exists() and workbook.stat().st_mtime > file.stat().st_mtime:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from helpers.tables import read_table
+from helpers.tables.reading import read_table
 
 MAX_STUDENTS = 2000
 # Headings, in lower case and without punctuation.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .columns import complete_column, numeric_column
-from .estimate import Estimate, NotIdentifiedError
+from ..columns import complete_column, numeric_column
+from ..estimate import Estimate, NotIdentifiedError
 
 
 def sample_mean(values: ArrayLike) -> Estimate:

@@ -6,9 +6,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from .columns import numeric_column
-from .estimate import NotIdentifiedError
-from .mean_model import MeanFit
+from ..columns import numeric_column
+from ..estimate import NotIdentifiedError
+from .model import MeanFit
 from .polynomials import fit_polynomial
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import pandas as pd
 
-from .table_numbers import MISSING
+from .decimals import MISSING
 
 SAMPLE_ROWS = 1000
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")

@@ -12,9 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..estimate import NotIdentifiedError
+from ..links import get_link
 from .backfitting import Backfitter
-from .estimate import NotIdentifiedError
-from .links import get_link
 from .splines import ColumnBasis
 
 MAX_STEPS = 100

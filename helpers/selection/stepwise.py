@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .selection.estimator import SubsetRegression
-from .selection.fits import Fit
-from .selection.search import Search
+from .estimator import SubsetRegression
+from .fits import Fit
+from .search import Search
 
 
 class Stepwise(SubsetRegression):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .selection.estimator import SubsetRegression
-from .selection.fits import COLLINEAR, Fit, Subset
-from .selection.search import Search
+from .estimator import SubsetRegression
+from .fits import COLLINEAR, Fit, Subset
+from .search import Search
 
 MAX_SUBSETS = 2**50
 MAX_FITS = 300_000

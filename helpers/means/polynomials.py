@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.polynomial import Legendre, Polynomial
 from numpy.polynomial.legendre import legvander
 
-from .columns import Table, numeric_column
-from .estimate import NotIdentifiedError
-from .mean_model import MeanFit
+from ..columns import Table, numeric_column
+from ..estimate import NotIdentifiedError
+from .model import MeanFit
 
 HIGHEST_DEGREE = 100
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtr, stdtrit
 
-from .columns import Table
-from .estimate import Estimate, NotIdentifiedError, format_beside
-from .glm import solve_glm
-from .links import Link, get_link
-from .mean_design import Design, FormulaDesign
+from ..columns import Table
+from ..estimate import Estimate, NotIdentifiedError, format_beside
+from ..glm import solve_glm
+from ..links import Link, get_link
+from ..mean_design import Design, FormulaDesign
 
 # Rounding error is about 1e-16 times the condition number, so this keeps six digits or so.
 LARGEST_CONDITION = 1e10

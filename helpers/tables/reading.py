@@ -13,7 +13,8 @@ from zipfile import BadZipFile
 import charset_normalizer
 import pandas as pd
 
-from .table_layout import (
+from .decimals import MISSING, is_plain_number, read_numbers
+from .layout import (
     SAMPLE_ROWS,
     drop_footer,
     find_header,
@@ -21,7 +22,6 @@ from .table_layout import (
     name_columns,
     refuse_second_header,
 )
-from .table_numbers import MISSING, is_plain_number, read_numbers
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel writes
 

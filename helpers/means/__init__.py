@@ -1,0 +1,1 @@
+"""Conditional means: sample `averages`, then a `model`, `polynomials` and local `windows`."""

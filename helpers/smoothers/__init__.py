@@ -1,0 +1,1 @@
+"""Curves with no formula: `kernel` regression, and `additive` models made of `splines`."""
