@@ -25,6 +25,12 @@ def fingerprint() -> str:
     return hashlib.sha256(b"".join([os.fsencode(ROOT), *files])).hexdigest()
 
 
+def runs(*module_and_arguments: str) -> bool:
+    """Run a module in `.venv`, quietly, and say whether that worked."""
+    command = [str(PYTHON), "-m", *module_and_arguments]
+    return PYTHON.exists() and subprocess.run(command, capture_output=True).returncode == 0
+
+
 def install() -> None:
     """Bring `.venv` up to date. The stamp says "unfinished" until that has worked."""
     stamp = STAMP.read_text(encoding="utf-8") if STAMP.exists() else None
@@ -36,10 +42,9 @@ def install() -> None:
         pip.append("--ignore-installed")  # an interrupted pip can leave half a package behind
     ENVIRONMENT.mkdir(exist_ok=True)
     STAMP.write_text("unfinished", encoding="utf-8")
-    if (
-        not PYTHON.exists()
-        or subprocess.run([*pip[:3], "--version"], capture_output=True).returncode
-    ):
+    if not runs("pip", "--version"):
+        runs("ensurepip")  # an environment made by another tool, such as uv, is worth keeping
+    if not runs("pip", "--version"):
         venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=True)
         STAMP.write_text("unfinished", encoding="utf-8")
     if subprocess.call(pip, cwd=ROOT):

@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+import venv
 
 import pytest
 
@@ -25,3 +26,14 @@ def test_an_interrupted_install_is_redone_and_a_finished_one_is_not(tmp_path, mo
     (tmp_path / "requirements.txt").write_text("changed")
     install()
     assert len(commands) == 3
+
+
+def test_an_environment_without_pip_is_not_emptied(tmp_path, monkeypatch):
+    for name in ["run.py", "requirements.txt", "pyproject.toml"]:
+        shutil.copy(ROOT / name, tmp_path)
+    venv.create(tmp_path / ".venv")
+    (mine := tmp_path / ".venv" / "my-package.py").touch()
+    monkeypatch.setattr("subprocess.call", lambda command, cwd: 0)
+    script = runpy.run_path(str(tmp_path / "run.py"))
+    script["install"]()
+    assert mine.exists() and script["runs"]("pip", "--version")
