@@ -1,6 +1,5 @@
 """Build the site with Jupyter Book, strictly."""
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -45,7 +44,6 @@ def preview_page(page: Path) -> Path:
 
 
 def _run_sphinx(site: Path, **settings: Any) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # on small matrices, more only get in the way
     if not color_terminal():
         nocolor()
     defaults = {"external_toc_path": (ROOT / "_toc.yml").as_posix(), "nitpicky": True}

@@ -1,7 +1,6 @@
 """The `whatif` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
-import os
 import subprocess
 import sys
 from importlib import import_module
@@ -42,11 +41,10 @@ def baselines(args: argparse.Namespace) -> None:
 
 def test(args: argparse.Namespace) -> None:
     pages.require_checkout("test")
-    import_module("pytest")
-    # A worker for each core, with one thread each. conftest.py says which tests share one.
+    import_module("pytest")  # so that `main` can name the extra, if it is missing
+    # A worker for each core. conftest.py gives each one thread, and says which tests share one.
     command = [sys.executable, "-m", "pytest", "-n", "auto", "--dist", "loadgroup", *args.extra]
-    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
-    sys.exit(subprocess.call(command, cwd=pages.ROOT, env=environment))
+    sys.exit(subprocess.call(command, cwd=pages.ROOT))
 
 
 def lab(args: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""Where the course's pages are, in a checkout or in an installed copy."""
+"""Where the course's pages are, in a checkout or an installed copy, and how they are run."""
 
 import os
 import re
@@ -34,10 +34,11 @@ def require_checkout(command: str) -> None:
 
 
 def prepare_to_run_pages() -> None:
-    """Keep progress bars and first-run notices out of the outputs of kernels started from here."""
+    """Give kernels started from here one thread, and no progress bars or first-run notices."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # on small matrices, more only get in the way
+    os.environ["TQDM_DISABLE"] = "1"
     import matplotlib.font_manager  # noqa: F401  (builds the font cache, which announces itself)
     from jupyter_client.manager import AsyncKernelManager
 
     # Unencrypted kernels each print a warning, and MyST-NB has no setting for this.
     AsyncKernelManager.transport_encryption = "auto"  # type: ignore[assignment]
-    os.environ["TQDM_DISABLE"] = "1"
