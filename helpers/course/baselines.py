@@ -16,6 +16,7 @@ from .pages import ROOT, all_pages, prepare_to_run_pages
 
 FOLDER = ROOT / "tests" / "baselines"
 EVAL_ROLE = re.compile(r"\{eval\}`([^`]+)`")
+QUOTED = "# Quoted in the prose"  # heads a cell that prints the values of some `{eval}`s
 FIRST_CELL = "from helpers.course.figure_text import show_outputs_as_text\n\nshow_outputs_as_text()"
 
 
@@ -31,7 +32,7 @@ def page_code(page: Path) -> list[str]:
             cells.append(cell.source)
         elif quoted := EVAL_ROLE.findall(cell.source):
             prints = (f"print({expression})".replace("\n", " ") for expression in quoted)
-            cells.append("\n".join(["# Quoted in the prose", *prints]))
+            cells.append("\n".join([QUOTED, *prints]))
     return [FIRST_CELL, *cells] if cells else []
 
 

@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Annotation, Text
 
-from ..figures.explorer import Explorer
+from ..figures.explorer import Explorer, value_labels
 
 # Pushes round numbers such as 146.25 off the rounding boundary, where noise would decide.
 NUDGE = 0.001234
@@ -51,7 +51,7 @@ def describe_explorer(explorer: Explorer) -> str:
     frames = (
         f"{sentence}\n{describe_figure(figure)}" for figure, sentence in explorer.frames.values()
     )
-    controls = {label: list(map(_short, values)) for label, values in explorer.controls.items()}
+    controls = {label: value_labels(values) for label, values in explorer.controls.items()}
     return "\n".join([f"Controls {controls}, starting at {explorer.start}", *frames])
 
 
@@ -144,7 +144,3 @@ def _words(artists: list[Any]) -> list[str]:
 
 def _colors(colors: list[Any]) -> str:
     return " ".join(to_hex(color, keep_alpha=True) for color in colors)
-
-
-def _short(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -112,10 +112,15 @@ def _draw(show: Callable[..., str], values: tuple[Any, ...]) -> Frame:
     return Frame(figures[0], sentence)
 
 
+def value_labels(values: list[Any]) -> list[str]:
+    """A control's values as the reader sees them."""
+    return [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]
+
+
 def _control_html(label: str, values: list[Any], position: int) -> str:
-    if [str(value) for value in values] == ["False", "True"]:
+    texts = value_labels(values)
+    if texts == ["False", "True"]:
         return f'<label><input type="checkbox"{" checked" * position}> {escape(label)}</label>'
-    texts = [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]
     text = escape(texts[position])
     return (
         f'<label>{escape(label)} <input type="range" min="0" max="{len(values) - 1}" '

@@ -7,14 +7,16 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+from ..files import write_whole
 from ..problems._answers import Written
 from ..problems._definition import Problem
 from ..problems._stored import store
 from . import storage
 from .cells import data_source, question_text
 from .draws import Draw, draw_for, grouped, keyed, make_draw
+from .identity import same_id
 from .notebooks import student_notebook
-from .roster import Student, read_roster, same_id
+from .roster import Student, read_roster
 
 Parts = list[tuple[list[Problem], Draw]]
 
@@ -53,7 +55,7 @@ def assign(
     storage.keep_out_of_git(folder / "instructor")
     storage.keep_out_of_git(folder / "students")
     for file, text in files.items():
-        storage.write_whole(file, text)
+        write_whole(file, text)
     written = [file.name for file in files if file.parent.name == "students"]
     return "\n".join(
         [

@@ -97,8 +97,7 @@ def question_cell(number: int, problem: Problem, given: dict[str, Any], **metada
 
 def answer_format(answer: Answer) -> str:
     if isinstance(answer, Number):
-        count = len(answer.right)
-        return "one number" if count == 1 else f"a list of {count} numbers"
+        return answer.shape
     if isinstance(answer, AdjustmentSet):
         return "a list of names in quotes; [] if none is needed; None if no set is valid"
     return "your choice, in quotes"

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..problems import judge_stored
 from . import reports, storage
+from .identity import label
 from .intake import take_in
 from .marks import Row, collect_edits, format_mark, write_marks
-from .matching import label
 from .results import Mark, Result
 
 

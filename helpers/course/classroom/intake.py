@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .matching import label, match
+from .identity import label
+from .matching import match
 from .submissions import Submission, read_submissions
 
 QUESTION_DELETED = "[This question's cell was deleted. Look for the answer in the notebook.]"

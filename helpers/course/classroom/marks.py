@@ -11,8 +11,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from .roster import same_id
-from .storage import write_whole
+from ..files import write_whole
+from .identity import same_id
 
 RESERVED_COLUMNS = ["status", "total", "subtotal", "comment", "notebook", "marking"]
 Row = dict[str, str]
@@ -43,14 +43,14 @@ def write_marks(file: Path, key: dict[str, Any], rows: list[Row]) -> None:
     writer = csv.writer(text)
     writer.writerow(map(_inert, columns))
     writer.writerows([_inert(row.get(column, "")) for column in columns] for row in rows)
-    write_whole(file, text.getvalue(), "utf-8-sig")  # Excel needs the mark to read accents
+    write_whole(file, "\N{BYTE ORDER MARK}" + text.getvalue())  # or Excel misreads accents
 
 
 def collect_edits(file: Path, key: dict[str, Any], record: dict[str, Any]) -> list[str]:
     """Move the instructor's changes into `record["entered"]`, and report any that were not."""
     if not file.exists():
         return []
-    from helpers.tables.reading import read_table
+    from helpers.tables.reading import read_table  # pandas is slow to import
 
     workbook = file.with_suffix(".xlsx")
     if workbook.exists() and workbook.stat().st_mtime > file.stat().st_mtime:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .roster import ID, LOGIN, plain
+from .identity import ID, LOGIN, label, plain
 from .submissions import Submission
 
 CANVAS_FILE = re.compile(r"([^_]*)_(?:LATE_)?(\d+)_\d+_")
@@ -18,10 +18,6 @@ class Matches(NamedTuple):
     chosen: dict[str, Submission]
     held_back: dict[str, str]
     notices: list[str]
-
-
-def label(student: dict[str, Any]) -> str:
-    return f"{student['name']} ({student['id']})" if student["name"] else student["id"]
 
 
 def _words(text: str) -> list[str]:

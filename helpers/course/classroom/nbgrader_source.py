@@ -5,10 +5,11 @@ import secrets
 from pathlib import Path
 from typing import Any
 
+from ..files import write_whole
 from ..problems._answers import Answer, Written
 from ..problems._definition import Problem
 from ..problems._stored import store
-from . import cells, storage
+from . import cells
 from .draws import draw_for, grouped
 
 INSTRUCTIONS = (
@@ -66,5 +67,5 @@ def write_source(title: str, problems: list[Problem], folder: Path) -> str:
             if draw.given and problem is group[0]:
                 notebook.append(cells.data_cell(draw.given, **_role(f"{problem.name}_data")))
             notebook += _answer_cells(problem, draw.answers[problem.name])
-    storage.write_whole(file, cells.notebook_text(notebook))
+    write_whole(file, cells.notebook_text(notebook))
     return f"Wrote {file}, with solutions.\nIn {folder}, run: nbgrader generate_assignment {title}"

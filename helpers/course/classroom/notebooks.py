@@ -9,6 +9,7 @@ from ..problems._answers import AdjustmentSet, Answer, Number, Written
 from ..problems._definition import Problem
 from . import cells, student_tools
 from .draws import Draw
+from .identity import label
 from .storage import VERSION
 
 INSTRUCTIONS = """\
@@ -73,7 +74,7 @@ def student_notebook(
     title: str, student: dict[str, Any], parts: list[tuple[list[Problem], Draw]], worked: bool
 ) -> str:
     kinds = {name: _kind(answer) for _, draw in parts for name, answer in draw.answers.items()}
-    owner = _as_text(f"{student['name']} ({student['id']})" if student["name"] else student["id"])
+    owner = _as_text(label(student))
     heading = f"# {'Worked solutions' if worked else 'Assignment'}: {title}\n\nFor **{owner}**"
     notebook = [
         cells.markdown(heading if worked else f"{heading}\n\n{INSTRUCTIONS}"),

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
+from ..files import write_whole
+from .identity import label
 from .marks import format_mark
-from .matching import label
 from .results import Mark, Result
-from .storage import write_whole
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60rem; margin: 2rem auto;

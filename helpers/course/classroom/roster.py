@@ -6,13 +6,9 @@ from typing import NamedTuple
 
 from helpers.tables.reading import read_table
 
+from .identity import ID, LOGIN, plain, same_id
+
 MAX_STUDENTS = 2000
-# Headings, in lower case and without punctuation.
-ID = re.compile(
-    r"(student|user|sisuser|university|campus|orgdefined)?id(number|no)?|identifier"
-    r"|(student|matriculation|matric|candidate|registration)(number|no)"
-)
-LOGIN = re.compile(r"email(address)?|username|netid|(sis)?login(id)?")
 FULL_NAME = re.compile(r"student|(student|full)?name")
 FIRST_NAME = re.compile(r"(first|given)names?|forename")
 LAST_NAME = re.compile(r"(last|family|sur)name")
@@ -24,15 +20,6 @@ class Student(NamedTuple):
     id: str
     name: str
     columns: dict[str, str]
-
-
-def plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading).casefold()
-
-
-def same_id(student_id: str) -> str:
-    """What is left of an ID once a spreadsheet has dropped its zeros or changed its case."""
-    return student_id.casefold().lstrip("0") or "0"
 
 
 def read_roster(

@@ -1,21 +1,12 @@
-"""Versioned files that are replaced whole or not at all. docs/formats.md describes them."""
+"""An assignment's versioned JSON files. docs/formats.md describes them."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+from ..files import write_whole
+
 VERSION = 1
-
-
-def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(text.encode(encoding, errors="replace"))
-    try:
-        draft.replace(path)
-    except PermissionError:
-        draft.unlink()
-        raise ValueError(f"Cannot replace {path}. Close it if it is open, and try again.") from None
 
 
 def save(path: Path, content: dict[str, Any]) -> None:

@@ -1,11 +1,11 @@
 """Put files in someone's folder without ever replacing one that they have changed."""
 
 import hashlib
-import io
 import json
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+
+from ..files import write_whole
 
 RECORD = ".whatif-files.json"  # a digest of each file as it was written
 
@@ -32,7 +32,7 @@ def deliver(files: Mapping[str, bytes], folder: Path) -> str:
                 written += 1
             record[name] = _digest(content)
     finally:
-        write_whole(folder / RECORD, json.dumps(record, indent=0).encode())
+        write_whole(folder / RECORD, json.dumps(record, indent=0))
 
     lines = [f"Wrote {written} of {len(files)} files to {folder}."]
     if current := len(files) - written - len(kept):
@@ -42,24 +42,6 @@ def deliver(files: Mapping[str, bytes], folder: Path) -> str:
         lines += [f"  {name}" for name in kept]
         lines += ["For a fresh copy of one, rename yours and run this command again."]
     return "\n".join(lines)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write by way of a draft, so that an interruption cannot leave half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def _read_record(folder: Path) -> dict[str, str]:

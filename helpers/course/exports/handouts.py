@@ -14,8 +14,8 @@ from typing import NamedTuple
 import pypandoc
 import typst
 
+from ..files import zipped
 from .contents import subtitle
-from .delivery import zipped
 from .maths import for_pandoc, for_typst, for_word
 
 TEMPLATES = Path(__file__).parent / "templates"

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
+from ..files import write_whole
 from . import contents
 from .article import blocks_of, built_html, is_solution, simplify
 from .deck import make_deck
-from .delivery import write_whole
 from .handouts import Block, make_docx, make_pdf, part_heading, to_typst
 from .slides import Slide, lesson_slides
 

@@ -133,9 +133,8 @@ def _box(box: Tag, kind: str) -> list[Slide]:
         return []
     heading, *blocks = blocks_of(box)
     title = heading.decode_contents()
-    if box.find(
-        "ol", class_="choices"
-    ):  # a poll: its choices stay together, without the line on timing
+    if box.find("ol", class_="choices"):
+        # A poll: its choices stay together, without the line on timing.
         return [Slide("poll", title, "".join(map(str, blocks[1:])), [str(blocks[0])])]
     if kind == "objectives" and blocks[-1].strong:  # what to read first, and the time it takes
         slides = _spread(kind, title, blocks[:-1])

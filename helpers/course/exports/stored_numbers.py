@@ -24,6 +24,6 @@ def stored_numbers(page: Path) -> list[str]:
 
 def _printed(baseline: Path) -> list[str]:
     cells = nbformat.read(baseline, as_version=4).cells
-    quoting = [cell for cell in cells if cell.source.startswith("# Quoted in the prose")]
+    quoting = [cell for cell in cells if cell.source.startswith(baselines.QUOTED)]
     text = "".join(output.text for cell in quoting for output in cell.outputs)
     return with_minus_signs(text).splitlines()

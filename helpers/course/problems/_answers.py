@@ -89,20 +89,23 @@ class Number:
                     f"finite number(s), but one of them is {numbers}."
                 )
 
+    @property
+    def shape(self) -> str:
+        """What to give, in words."""
+        return "one number" if len(self.right) == 1 else f"a list of {len(self.right)} numbers"
+
     def distance(self, first: list[float], second: list[float]) -> float:
         """How far apart two answers are, in tolerances."""
         gaps = zip(first, second, self.tolerance, strict=True)
         return max(abs(one - other) / max(tolerance, 1e-300) for one, other, tolerance in gaps)
 
     def judge(self, answer: Any) -> Verdict:
-        count = len(self.right)
         try:
             numbers = as_numbers(answer)
         except (TypeError, ValueError, OverflowError):
             numbers = []
-        if len(numbers) != count or not all(map(math.isfinite, numbers)):
-            shape = "one number" if count == 1 else f"a list of {count} numbers"
-            return _mistake(f"The answer should be {shape}.")
+        if len(numbers) != len(self.right) or not all(map(math.isfinite, numbers)):
+            return _mistake(f"The answer should be {self.shape}.")
         if self.distance(numbers, self.right) <= 1:
             return CORRECT
         distances = {text: self.distance(numbers, wrong) for text, wrong in self.mistakes.items()}

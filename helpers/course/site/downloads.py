@@ -10,18 +10,8 @@ from sphinx.util.display import progress_message
 from sphinx.util.docutils import SphinxDirective
 
 from ..exports import contents
-from ..exports.delivery import write_whole, zipped
-from .quoted_numbers import QuotedNumber
-
-
-class RememberedNumber(QuotedNumber):
-    """An `{eval}` that keeps its value for the page's notebook."""
-
-    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
-        rendered, warnings = super().run()
-        env = self.document.settings.env
-        env.metadata[env.docname].setdefault("quoted", []).append(rendered[0].astext())
-        return rendered, warnings
+from ..files import write_whole, zipped
+from .quoted_numbers import numbers_quoted_in
 
 
 class DownloadsTable(SphinxDirective):
@@ -83,17 +73,15 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
         logging.getLogger(__name__).warning(f"No downloads, for want of {sorted(missing)}")
         return
     with progress_message("writing notebooks, slides and handouts"):
-        notebooks = make_notebooks(root, lambda name: app.env.metadata[name].get("quoted", []))
+        notebooks = make_notebooks(root, lambda name: numbers_quoted_in(app.env, name))
         for name, notebook in notebooks.items():
             write_whole(site / contents.FOLDER / "notebooks" / name, notebook)
         write_whole(site / contents.FOLDER / contents.ALL_NOTEBOOKS, zipped(notebooks))
         publish(root, site)
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> None:
     app.setup_extension("helpers.course.site.quoted_numbers")
-    app.add_role("eval", RememberedNumber(), override=True)
     app.add_directive("downloads", DownloadsTable)
     app.connect("html-page-context", offer_notebook, priority=600)  # after the theme's buttons
     app.connect("build-finished", write_downloads)
-    return {"env_version": 1, "parallel_read_safe": True}

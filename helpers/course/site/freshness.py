@@ -52,7 +52,7 @@ class WarningLog(logging.Handler):
         logging.getLogger("sphinx").removeHandler(self)
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> None:
     prepare_to_run_pages()
     app.add_config_value("library_versions", [version(name) for name in LIBRARIES], "env")
     app.connect("source-read", depend_on_helpers)
@@ -60,4 +60,3 @@ def setup(app: Sphinx) -> dict[str, Any]:
     logging.getLogger("sphinx").addHandler(log)
     app.connect("env-get-outdated", log.pages_that_warned)
     app.connect("env-updated", log.save)
-    return {"parallel_read_safe": True}

@@ -85,6 +85,5 @@ def make_answerable(page: BeautifulSoup, item: Tag) -> None:
     item.append(choice)
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> None:
     app.connect("html-page-context", polish)
-    return {"parallel_read_safe": True}

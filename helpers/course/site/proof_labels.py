@@ -11,6 +11,5 @@ def register_labels(app: Sphinx, env: Any) -> None:
         env.get_domain("std").note_hyperlink_target(label, box["docname"], label, label)
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> None:
     app.connect("env-updated", register_labels)
-    return {"parallel_read_safe": True}
