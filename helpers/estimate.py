@@ -64,10 +64,8 @@ class Estimate:
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The lower and upper confidence limits."""
-        if not 0 < level < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
         link = get_link(self.link)
-        margin = self.se * stdtrit(self.df, (1 + level) / 2) / link.slope(self.estimate)
+        margin = critical_value(level, self.df) * self.se / link.slope(self.estimate)
         centre = link.forward(self.estimate)
         return float(link.inverse(centre - margin)), float(link.inverse(centre + margin))
 
@@ -82,6 +80,13 @@ class Estimate:
             format_beside(value, self.se) for value in (self.estimate, self.se, lower, upper)
         )
         return f"{estimate} (SE {se}; 95% interval {lower_text} to {upper_text})"
+
+
+def critical_value(level: float, df: float) -> float:
+    """How many standard errors an interval reaches either side: 1.96 at level 0.95 and large df."""
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+    return stdtrit(df, (1 + level) / 2)
 
 
 def format_beside(value: float, se: float) -> str:

@@ -15,9 +15,9 @@ from .paths import on_causal_paths, reach
 class AdjustmentSets(list[set[str]]):
     """A list of sets. `complete` is false if the limit cut it short."""
 
-    def __init__(self, sets: Iterable[set[str]] = (), complete: bool = True) -> None:
+    def __init__(self, sets: Iterable[set[str]] = ()) -> None:
         super().__init__(sorted(sets, key=lambda names: (len(names), sorted(names))))
-        self.complete = complete
+        self.complete = True
 
     def __repr__(self) -> str:
         shown = (f"{{{repr(sorted(names))[1:-1]}}}" if names else "set()" for names in self)

@@ -152,7 +152,7 @@ class World:
         By default every variable but the treatment and outcome has a tick box, up to six. The
         first measured one starts ticked.
         """
-        from .ticking import tick_boxes
+        from .tick_boxes import tick_boxes
 
         others = set(self.diagram.variables) - {self.treatment, self.outcome}
         checked = self._regressors(names or others)[1:]

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtr, stdtrit
+from scipy.special import chdtr
 
 from ..columns import Table
-from ..estimate import Estimate, NotIdentifiedError, format_beside
-from ..glm import solve_glm
+from ..estimate import Estimate, NotIdentifiedError, critical_value, format_beside
 from ..links import Link, get_link
 from ..mean_design import Design, FormulaDesign
+from .solving import orthonormalize, solve
 
-# Rounding error is about 1e-16 times the condition number, so this keeps six digits or so.
-LARGEST_CONDITION = 1e10
 LIKELIHOODS = {"identity": "constant", "log": "Poisson", "logit": "Bernoulli"}
 
 
@@ -94,8 +92,8 @@ class MeanFit:
         self._design = design
         self._people, self._columns = pd.DataFrame(data).index, list(data)
         # All the algebra is done on perpendicular columns of length one, where it is stable.
-        self._basis, self._to_basis = _orthonormalize(design)
-        self._solution = _solve(self._basis, outcome, link)
+        self._basis, self._to_basis = orthonormalize(design)
+        self._solution = solve(self._basis, outcome, link)
         self.n, self.rank = self._basis.shape
         self.residual_df = self.n - self.rank
         self.fitted = self._link.inverse(self._basis @ self._solution)
@@ -114,7 +112,7 @@ class MeanFit:
         """Each parameter's estimate, standard error and 95% limits (NaN if it has none)."""
         rows = self._design.to_parameters() @ self._to_basis
         estimate, se = rows @ self._solution, self._standard_errors(rows)
-        margin = stdtrit(self._df, 0.975) * se
+        margin = critical_value(0.95, self._df) * se
         limits = {"lower": estimate - margin, "upper": estimate + margin}
         return pd.DataFrame({"estimate": estimate, "se": se, **limits}, index=self._design.names)
 
@@ -136,13 +134,11 @@ class MeanFit:
 
         The level holds at each point separately, not for the whole curve at once.
         """
-        if not 0 < level < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
         rows = self._design.rows(new_data) @ self._to_basis
         centre, se = rows @ self._solution, self._standard_errors(rows)
         if np.isnan(se).any():
             raise NotIdentifiedError(self._why_no_se())
-        margin = stdtrit(self._df, (1 + level) / 2) * se
+        margin = critical_value(level, self._df) * se
         return pd.DataFrame(
             self._link.inverse(np.column_stack([centre, centre - margin, centre + margin])),
             columns=["estimate", "lower", "upper"],
@@ -224,47 +220,3 @@ class MeanFit:
             f"There is no interval: {self.rank} parameters fit {self.n} people exactly, leaving no "
             "residual degrees of freedom to measure the noise. Use fewer parameters or more people."
         )
-
-
-def _orthonormalize(design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """Orthonormal columns that span the design matrix, and the matrix that takes it to them."""
-    n, p = design.matrix.shape
-    if p > n:
-        raise NotIdentifiedError(
-            f"{design.formula!r} has {p} parameters, which {n} people cannot determine. "
-            "Use fewer terms."
-        )
-    scale = np.abs(design.matrix).max(axis=0)  # so that units do not matter
-    scale[scale == 0] = 1
-    basis, singular, directions = np.linalg.svd(design.matrix / scale, full_matrices=False)
-    rank = int((singular > singular[0] / LARGEST_CONDITION).sum())
-    if rank < p:
-        involved = np.flatnonzero(np.abs(directions[rank:]).max(axis=0) > 1e-6)
-        raise NotIdentifiedError(
-            f"The design of {design.formula!r} has {p} columns but rank {rank}: these data cannot "
-            f"tell apart the terms {[design.names[j] for j in involved[:8]]}, or not within "
-            "rounding error. Look for a redundant term, a constant column or a combination of "
-            "levels that nobody has. For high powers, use fit_polynomial or poly(A, degree)."
-        )
-    return basis, directions.T / singular / scale[:, None]
-
-
-def _solve(basis: np.ndarray, outcome: np.ndarray, link: str) -> np.ndarray:
-    get_link(link)  # refuses an unknown name
-    if link == "identity":
-        return basis.T @ outcome
-    highest = 1 if link == "logit" else math.inf
-    if outcome.min() < 0 or outcome.max() > highest:
-        raise ValueError(
-            f"The {link} link needs outcomes from 0 to {highest}, but these run from "
-            f"{outcome.min():g} to {outcome.max():g}. Recode them, or use link='identity'."
-        )
-    if 0 < outcome.mean() < highest:
-        solution = solve_glm(basis, outcome, link)
-        if solution.converged:
-            return solution.coefficients
-    raise NotIdentifiedError(
-        "No finite coefficients fit these data, because of separation: the terms pick out people "
-        f"whose outcomes are all 0{' or all 1' if link == 'logit' else ''}, a mean that the "
-        f"{link} link never reaches. Merge rare levels or use fewer terms."
-    )

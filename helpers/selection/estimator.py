@@ -21,7 +21,7 @@ from sklearn.utils.validation import (
 )
 
 from ..links import get_link
-from .columns import Columns
+from .encoding import Columns
 from .fits import Fit, LinearFits, Subset
 from .logistic import LogisticFits
 from .search import Search
