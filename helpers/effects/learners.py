@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.base import clone
 
 from ..learner.default import BLOCK, DefaultClassifier, DefaultRegressor
+from .linear import find_short_cut
 from .models import DEFAULT_LEARNER, Job
 from .sample import Sample
 
@@ -56,6 +57,7 @@ class LearnerModel:
         self.unseeded = [part for part in settings if getattr(part, "random_state", 0) is None]
         self.alone = not any(hasattr(part, "fit") for part in settings[1:])
         self.has_run = False
+        self.short_cut = find_short_cut(learner) if isinstance(self.x, np.ndarray) else None
         self.description = type(
             learner.steps[-1][1] if hasattr(learner, "steps") else learner
         ).__name__
@@ -73,20 +75,26 @@ class LearnerModel:
             if target.min() == target.max():  # which a classifier would refuse
                 row[:] = target[0]
                 continue
-            learner, unseeded = deepcopy((self.learner, self.unseeded))
-            for part in unseeded:
-                part.random_state = seed
-            # Skip checks that would be repeats. A pipeline's steps can make new missing values.
-            with (
-                config_context(assume_finite=self.alone, skip_parameter_validation=self.has_run),
-                parallel_config("sequential"),  # a forest's own threads would change the rounding
-            ):
-                learner.fit(self.x.take(group, axis=0), target)
-                row[:] = _predict(learner, self.x.take(test, axis=0))
-            self.has_run = True
+            x, new = self.x.take(group, axis=0), self.x.take(test, axis=0)
+            quick = self.short_cut(x, target, new) if self.short_cut else None
+            row[:] = self._ask_learner(x, target, new, seed) if quick is None else quick
+            del x, new
             if self.x.size > MANY_VALUES:
                 gc.collect()  # SciPy's optimizers can hold the training rows in a reference cycle
         return predictions * self.unit
+
+    def _ask_learner(self, x: Any, target: np.ndarray, new: Any, seed: int) -> np.ndarray:
+        learner, unseeded = deepcopy((self.learner, self.unseeded))
+        for part in unseeded:
+            part.random_state = seed
+        # Skip checks that would be repeats. A pipeline's steps can make new missing values.
+        with (
+            config_context(assume_finite=self.alone, skip_parameter_validation=self.has_run),
+            parallel_config("sequential"),  # a forest's own threads would change the rounding
+        ):
+            learner.fit(x, target)
+            self.has_run = True
+            return _predict(learner, new)
 
 
 def _predict(learner: Any, x: Any) -> np.ndarray:
