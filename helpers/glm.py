@@ -1,5 +1,6 @@
 """Coefficients of a generalized linear model, for loops that fit thousands of them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
     """Minimize the residual sum of squares. Collinear columns share their coefficient."""
     products = design.T @ design
     factor, solution, failed = lapack.dposv(products, outcome @ design)
-    if not failed and (factor.diagonal() ** 2 / products.diagonal()).prod() > WELL_CONDITIONED:
+    squares = zip(factor.diagonal().tolist(), products.diagonal().tolist(), strict=True)
+    if not failed and math.prod([left**2 / whole for left, whole in squares]) > WELL_CONDITIONED:
         return solution  # the normal equations are quickest, but need far from collinear columns
     scale = np.sqrt(products.diagonal())  # so that units do not matter
     scale[scale == 0] = 1
@@ -45,19 +47,19 @@ def solve_glm(
 ) -> Solution:
     """Solve sum(weights * x * (outcome - mean)) = 0 by iteratively reweighted least squares."""
     forward, inverse, slope = get_link(link)
-    predictor = forward((outcome + outcome.mean()) / 2)
-    mean, design = inverse(predictor), np.asfortranarray(design)
-    for _ in range(MAX_STEPS):
-        variance = slope(mean)
-        variance = np.maximum(variance, 1e-12 * variance.max())
+    average, design = outcome.sum() / len(outcome), np.asfortranarray(design)
+    mean = (outcome + average) / 2
+    predictor, least_variance = forward(mean), 1e-12 * slope(average)
+    for step in range(MAX_STEPS):
+        variance = np.maximum(slope(mean), least_variance)
         working = predictor - offset + (outcome - mean) / variance
         root = np.sqrt(weights * variance)
         coefficients = least_squares(design * root[:, None], working * root)
         previous, predictor = predictor, design @ coefficients + offset
-        # Newton's method squares its error, so a step of 1e-6 leaves about 1e-12.
-        if link == "identity" or np.abs(predictor - previous).max() < 1e-6:
+        # Newton's method squares its error, so a step of 1e-4 leaves a few times 1e-9.
+        if link == "identity" or np.abs(predictor - previous).max() < 1e-4:
             return Solution(coefficients, True)
         mean = inverse(predictor)
-        if link == "logit" and np.abs(outcome - mean).max() < 1e-8:
-            break
+        if step > 5 and link == "logit" and np.abs(outcome - mean).max() < 1e-8:
+            break  # separation
     return Solution(coefficients, False)

@@ -92,7 +92,7 @@ class _Terms:
         if all(values.dtype == float for values in table.values()) and all(
             _is_arithmetic(factor.expr, tuple(table)) for factor in factors
         ):
-            self.names = ["Intercept" if term == "1" else str(term) for term in side]
+            self.names = ["Intercept" if name == "1" else name for name in map(str, side)]
             self.matrix = self.evaluate(table) if table else np.ones((len(pd.DataFrame(data)), 1))
         else:
             _limit_levels(factors, table)

@@ -49,8 +49,8 @@ def ours(data: pd.DataFrame, learners: Learners, n_jobs: int | None = 1) -> Answ
     return effect.estimate, effect.se
 
 
-def double_ml(data: pd.DataFrame, learners: Learners) -> Answer:
-    model = DoubleMLIRM(DoubleMLData(data, "y", "a"), *learners, draw_sample_splitting=False)
+def double_ml(data: pd.DataFrame, learners: Learners, y: str = "y", a: str = "a") -> Answer:
+    model = DoubleMLIRM(DoubleMLData(data, y, a), *learners, draw_sample_splitting=False)
     model.set_sample_splitting(splits(len(data))).fit()
     return model.coef[0], model.se[0]
 
@@ -152,11 +152,11 @@ def default() -> Iterator[Race]:
 
 def simulate() -> Iterator[Race]:
     def draw(rng: np.random.Generator) -> pd.DataFrame:
-        return helpers.draw_confounded(rng, 500).set_axis(["x", "a", "y"], axis=1)
+        return helpers.draw_confounded(rng, 500)
 
     def estimate(data: pd.DataFrame) -> helpers.Estimate:
-        formulas = {"outcome_model": "x + I(x**2)", "treatment_model": "x + I(x**2)"}
-        return helpers.aipw(data, "a", "y", ["x"], **formulas, folds=fold_labels(500), clip=CLIP)
+        formulas = {"outcome_model": "X + I(X**2)", "treatment_model": "X + I(X**2)"}
+        return helpers.aipw(data, "A", "Y", ["X"], **formulas, folds=fold_labels(500), clip=CLIP)
 
     def simulation() -> np.ndarray:
         done = helpers.simulate(draw, {"aipw": estimate}, truth=1, replicates=1000, n_jobs=1)
@@ -167,8 +167,8 @@ def simulate() -> Iterator[Race]:
         answers = []
         for rng in np.random.default_rng(0).spawn(100):  # the same first 100 data sets
             data = draw(rng)
-            data.insert(1, "square", data["x"] ** 2)
-            answers.append(double_ml(data, learners))
+            data.insert(1, "square", data["X"] ** 2)
+            answers.append(double_ml(data, learners, "Y", "A"))
         return np.array(answers)
 
     def agree(one: np.ndarray, other: np.ndarray) -> Agreement:

@@ -26,16 +26,16 @@ def cross_fit(
     n_jobs: int | None,
 ) -> list[Predictions]:
     """Fit every model for every fold of every split. A lone fold is its own training set."""
-    numbered = [np.unique(labels, return_inverse=True)[1] for labels in splits]
+    members = [[np.flatnonzero(labels == fold) for fold in np.unique(labels)] for labels in splits]
     # Seeds are drawn here, in order, so that it does not matter which worker does which fit.
-    seeds = [rng.integers(2**31, size=folds.max() + 1).tolist() for folds in numbered]
+    seeds = [rng.integers(2**31, size=len(folds)).tolist() for folds in members]
     tasks = [
         (split, fold, index, seed)
         for split in range(len(splits))
         for fold, seed in enumerate(seeds[split])
         for index in range(len(models))
     ]
-    results = run_tasks(partial(_fit_fold, models, numbered), tasks, n_jobs, "Fitting models")
+    results = run_tasks(partial(_fit_fold, models, members), tasks, n_jobs, "Fitting models")
 
     n = len(splits[0])
     filled = [
@@ -43,22 +43,26 @@ def cross_fit(
         for _ in splits
     ]
     for (split, fold, index, _), values in zip(tasks, results, strict=True):
-        filled[split][models[index][0].role][..., np.flatnonzero(numbered[split] == fold)] = values
+        filled[split][models[index][0].role][..., members[split][fold]] = values
     return [Predictions(labels, **roles) for labels, roles in zip(splits, filled, strict=True)]
 
 
 def _fit_fold(
-    models: list[tuple[Job, Model]], splits: list[np.ndarray], task: tuple[int, int, int, int]
+    models: list[tuple[Job, Model]],
+    members: list[list[np.ndarray]],
+    task: tuple[int, int, int, int],
 ) -> np.ndarray:
     split, fold, index, seed = task
     job, model = models[index]
-    held_out = splits[split] == fold
-    train = np.flatnonzero(job.usable if held_out.all() else job.usable & ~held_out)
+    test, usable = members[split][fold], job.usable.copy()
+    if len(members[split]) > 1:
+        usable[test] = False
+    train = usable.nonzero()[0]
     target = job.target[train]
-    if target.min() == target.max() and not isinstance(model, KnownModel):
+    if (target == target[0]).all() and not isinstance(model, KnownModel):
         return target[0]  # such as a training set with no missing outcome
     try:
-        values = model.fit_predict(train, np.flatnonzero(held_out), seed)
+        values = model.fit_predict(train, test, seed)
     except ValueError as error:
         if job.argument in str(error):
             raise

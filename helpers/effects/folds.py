@@ -48,8 +48,7 @@ def read_folds(sample: Sample, labels: Any) -> np.ndarray:
     labels = by_row(sample, labels, "folds")
     if pd.isna(labels).any():
         raise ValueError("folds has missing labels. Give every row a fold.")
-    distinct = pd.unique(labels).tolist()
-    if len(distinct) < 2:
+    if (labels == labels[0]).all():
         raise ValueError("folds needs two or more different labels. For no splitting, use folds=1.")
     for arm in (1, 0):
         holding = labels[(sample.a == arm) & sample.observed]

@@ -38,7 +38,7 @@ class GapSearch:
         sides = [np.flatnonzero(group), np.flatnonzero(~group)]
         rng = np.random.default_rng(0)  # the verdict should not depend on the user's seed
         kept = [rng.choice(side, min(len(side), most_rows), replace=False) for side in sides]
-        self.rows = np.concatenate(kept)
+        self.rows, self.members = np.concatenate(kept), len(kept[0])  # the group comes first
         self.outside = ~group[self.rows]
         weight = np.where(self.outside, len(sides[1]) / len(kept[1]), len(sides[0]) / len(kept[0]))
         self.weight, self.target = weight / weight.sum(), weight * target[self.rows]
@@ -62,7 +62,7 @@ class GapSearch:
         outside, sources = self.outside, 2 * self.sample.sources
         for name, values in self.sample.categories.items():
             yield from self._at_ends(_share_of_others(values.codes[self.rows], outside), [name])
-        x = _standardized(self.sample.x[self.rows])
+        x = _standardized(np.asfortranarray(self.sample.x.take(self.rows, axis=0)))
         features = np.hstack([x, _standardized(x**2)])
         differences = _differences(features, outside)
         likeliest = np.argsort(-np.abs(differences))[:SINGLE_COLUMNS]
@@ -93,9 +93,9 @@ class GapSearch:
 
     def _overhanging(self, x: np.ndarray) -> Iterator[tuple[int, int]]:
         """Columns that run well past a group's range, which their means need not reveal."""
-        sides = [(~self.outside, 1), (self.outside, -1)][: 1 + self.mutual]
-        for members, sign in sides:
-            own, others, target = x[members], x[~members], self.target[~members]
+        first, last = slice(self.members), slice(self.members, None)
+        for members, rest, sign in [(first, last, 1), (last, first, -1)][: 1 + self.mutual]:
+            own, others, target = x[members], x[rest], self.target[rest]
             for beyond, end in [(others > own.max(axis=0), 1), (others < own.min(axis=0), -1)]:
                 shares = target @ beyond
                 if shares.max() >= NOTABLE:
@@ -109,9 +109,13 @@ class GapSearch:
         notable = False
         for inward, members in ends:
             tail, edge, drop = self._stretch(scores[inward], members[inward], self.weight[inward])
+            if not tail:
+                continue
             tails[inward[:tail]] = True
             cliffs[inward[:edge]] |= drop >= CLIFF
-            notable |= drop >= CLIFF / 2 or tail * members.mean() >= EXPECTED * self.unit
+            notable |= drop >= CLIFF / 2 or tail * members.sum() >= EXPECTED * self.unit * len(
+                tails
+            )
         in_tails, beyond_cliffs = self.target @ tails, self.target @ cliffs
         decisive = beyond_cliffs >= BEYOND_CLIFFS or in_tails >= self.limit
         if decisive or (notable and in_tails >= NOTABLE):
@@ -140,7 +144,7 @@ def _share_of_others(levels: np.ndarray, a: np.ndarray) -> np.ndarray:
 
 
 def _standardized(x: np.ndarray) -> np.ndarray:
-    x = x - x.mean(axis=0)
+    x = x - x.sum(axis=0) / len(x)
     spread = np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
     return x / np.where(spread > 0, spread, 1)
 
@@ -153,10 +157,12 @@ def _differences(x: np.ndarray, a: np.ndarray) -> np.ndarray:
 def _discriminant(x: np.ndarray, a: np.ndarray) -> np.ndarray:
     """Slopes of a lightly penalized regression of `a` on the most promising columns."""
     best = np.argsort(-np.abs(_differences(x, a)))[: min(COMBINED_COLUMNS, max(2, len(x) // 5))]
-    slopes = np.zeros(x.shape[1])
+    chosen = x[:, best]
+    chosen -= chosen.mean(axis=0)
+    products, pull = chosen.T @ chosen + np.eye(len(best)), a @ chosen
+    slopes, kept = np.zeros(x.shape[1]), np.ones(len(best), dtype=bool)
     for _ in range(2):  # the second fit leaves out columns that added little but noise
-        chosen = x[:, best] - x[:, best].mean(axis=0)
         slopes[:] = 0
-        slopes[best] = np.linalg.solve(chosen.T @ chosen + np.eye(len(best)), chosen.T @ a)
-        best = best[np.abs(slopes[best]) >= np.abs(slopes).max() / 4]
+        slopes[best[kept]] = np.linalg.solve(products[np.ix_(kept, kept)], pull[kept])
+        kept = np.abs(slopes[best]) >= np.abs(slopes).max() / 4
     return slopes

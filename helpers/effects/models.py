@@ -103,7 +103,7 @@ class FormulaModel:
             )
         if not self.job.binary:
             return least_squares(design, target)
-        if target.min() == target.max():  # an arm with no events has infinite log odds
+        if (target == target[0]).all():  # an arm with no events has infinite log odds
             return least_squares(design, CERTAIN * (2 * target - 1))
         return solve_glm(design, target, self.link).coefficients
 

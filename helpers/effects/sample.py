@@ -140,9 +140,10 @@ def check_outcome(sample: Sample) -> None:
 
 def _in_step(y: np.ndarray, x: np.ndarray) -> np.ndarray:
     """The columns of x that put the rows in exactly the order that y does, or in its reverse."""
-    order = np.argsort(y)
-    rises, steps = np.sign(np.diff(y[order]))[:, None], np.sign(np.diff(x[order], axis=0))
-    return np.flatnonzero((steps == rises).all(axis=0) | (steps == -rises).all(axis=0))
+    order = y.argsort()
+    y, x = y[order, None], x[order]
+    rises, steps = np.sign(y[1:] - y[:-1]), np.sign(x[1:] - x[:-1])
+    return ((steps == rises).all(axis=0) | (steps == -rises).all(axis=0)).nonzero()[0]
 
 
 def _as_names(covariates: Any) -> list:
