@@ -110,3 +110,12 @@ def test_predicting_many_points_at_once_changes_nothing(bandwidth):
     points = rng.uniform(-8, 16, size=(8000, 1)).round(3)
     model = helpers.KernelRegression(bandwidth).fit(x, y)
     np.testing.assert_allclose(model.predict(points), model.weights(points) @ y, rtol=0, atol=1e-10)
+
+
+def test_too_many_pairs_are_refused_but_repeated_points_count_once():
+    X, y = wave(101_000, 2)
+    model = KernelRegression(0.1).fit(X, y)
+    with pytest.raises(ValueError, match="Predict at fewer points"):
+        model.predict(X)
+    points = X.round(1)
+    np.testing.assert_allclose(model.predict(points)[:20], model.weights(points[:20]) @ y)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .bandwidth import choose_bandwidth, pool, relative_weights, row_blocks
 
 MAX_WEIGHTS = 100_000_000  # 800 MB
+MAX_PAIRS = 10_000_000_000  # of a point and a row, with several columns: a few minutes' work
 FEW_WEIGHTS = 500_000  # quick enough to compute one by one
 DEGREE, STRETCH = 48, 12  # of a polynomial that follows the curve, and its most bandwidths
 
@@ -42,7 +43,8 @@ class KernelRegression(RegressorMixin, BaseEstimator):
     -----
     With one column, the search pools close neighbours into at most 400 groups, so it stays
     quick at any sample size. Predictions are exact to rounding. With several columns each one
-    visits every distinct row, so predicting for everyone takes time that grows like n².
+    visits every distinct row, so predicting for everyone takes time that grows like n². More than
+    ten billion visits, which is 100,000 distinct rows each predicted once, are refused.
 
     Examples
     --------
@@ -74,10 +76,20 @@ class KernelRegression(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The estimated mean outcome at each row of `X`."""
         points = self._check_points(X)
-        if points.shape[1] > 1 or len(points) * len(self._groups.rows) < FEW_WEIGHTS:
+        rows = len(self._groups.rows)
+        if len(points) * rows < FEW_WEIGHTS:
             return self._average(points)
-        distinct, position = np.unique(points[:, 0], return_inverse=True)
-        return self._trace(distinct)[position]
+        if points.shape[1] == 1:
+            distinct, position = np.unique(points[:, 0], return_inverse=True)
+            return self._trace(distinct)[position]
+        distinct, position = np.unique(points, axis=0, return_inverse=True)
+        if len(distinct) * rows > MAX_PAIRS:
+            raise ValueError(
+                f"With several columns, predicting at {len(distinct):,} points from {rows:,} rows "
+                f"needs more than the limit of {MAX_PAIRS:,} weights. Predict at fewer points, "
+                "round the columns so that people share rows, or use AdditiveModel."
+            )
+        return self._average(distinct)[position.ravel()]
 
     def weights(self, X: ArrayLike) -> np.ndarray:
         """Each person's share in each prediction, so that `weights(X) @ y` is `predict(X)`.
