@@ -5,7 +5,7 @@ import os
 import pytest
 
 from helpers.course import build
-from helpers.course.pages import ROOT
+from helpers.course.pages import ROOT, prepare_to_run_pages
 from helpers.course.site import freshness
 
 PAGE = """---
@@ -55,6 +55,15 @@ def test_a_rebuild_runs_what_changed(book):
     assert pages_run_by_a_build(book) == "b"
     os.utime(book / "statistics.py")
     assert pages_run_by_a_build(book) == "ab"
+
+
+def test_pages_get_one_thread_unless_told_otherwise(monkeypatch):
+    for given, expected in [(None, "1"), ("4", "4")]:
+        monkeypatch.delenv("OMP_NUM_THREADS")
+        if given:
+            monkeypatch.setenv("OMP_NUM_THREADS", given)
+        prepare_to_run_pages()
+        assert os.environ["OMP_NUM_THREADS"] == expected
 
 
 def test_a_warning_fails_every_build_until_it_is_mended(book, capsys):
