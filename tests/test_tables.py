@@ -163,3 +163,98 @@ def test_a_damaged_file_is_named(tmp_path, suffix, content):
 def test_a_closing_row_of_means_is_not_a_person(read):
     assert read("id,y\n1,2\n2,4\n3,6\n4,4\nMean,4\nSD,1.6\n").y.tolist() == [2, 4, 6, 4]
     assert len(read("statistic,y\nMin,2\nMax,6\nMean,4\n")) == 3
+
+
+@pytest.mark.parametrize(
+    "footer", [",,21,10.5", ",,,10.5", ",,21,", ",Total,21,10.5", "Summe,,21,10.5", "21,,21,10.5"]
+)
+def test_totals_are_known_by_their_arithmetic(read, footer):
+    clean = "id,town,n,dose\n" + "".join(f"{i},Town {i},{7 - i},{i / 2}\n" for i in range(1, 7))
+    pd.testing.assert_frame_equal(read(f"{clean}{footer}\n"), read(clean))
+
+
+def test_unlabelled_totals_under_real_data_in_a_sheet_and_a_long_file(read, tmp_path):
+    nhefs = load_data("nhefs")[["seqn", "qsmk", "wt82_71", "wt71"]]
+    totalled = pd.concat([nhefs, nhefs.drop(columns="seqn").sum().round(1).to_frame().T])
+    totalled.to_excel(file := tmp_path / "data.xlsx", index=False)
+    pd.testing.assert_frame_equal(read_table(file), nhefs)
+    pd.testing.assert_frame_equal(read(totalled.to_csv(index=False)), nhefs, check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,y\n1,5\n2,6\n,11\n",  # too few values to be sure
+        "id,y\n1,5\n2,6\n3,7\n4,8\n5,9\n6,35\n",  # the ID is nobody's total
+        "id,y\n1,5\n2,6\n3,7\n4,8\n,6.5\n",  # a mean
+        "id,y\n1,5\n2,6\n3,7\n4,8\n5,9\n,35\n,1.58\n",  # something else below the total
+    ],
+)
+def test_a_doubtful_last_row_is_refused(read, text):
+    with pytest.raises(ValueError, match=r"may not be a person.*'y'"):
+        read(text)
+
+
+def test_people_are_not_mistaken_for_totals(read):
+    assert len(read("x,y,z\n1,2,3\n2,4,6\n3,6,9\n")) == 3
+    assert len(read("id,y\n1,5\n2,6\n3,NA\n")) == 3
+    assert len(read("id,y\n1,0\n2,1\n3,0\n,1\n")) == 4
+    nhefs = load_data("nhefs")
+    for start in range(0, 1500, 100):
+        assert len(read(nhefs[start : start + 12].to_csv(index=False))) == 12
+
+
+SPACED = CLEAN.replace(",,", ",NA,").replace(",", " ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SPACED,
+        SPACED.replace(".", ","),
+        "  " + SPACED.replace(" ", "   ").replace("\n", " \r\n  "),
+        "Our trial, in its second wave\n\n" + SPACED + "\nSource: our clinic\n",
+    ],
+)
+def test_spaces_can_separate_columns(read, text):
+    pd.testing.assert_frame_equal(read(text), EXPECTED)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_the_row_labels_of_r_write_table(read, separator):
+    table = read('"town"_"y"\n"1"_"Le Mans"_2.5\n"2"_"Pau"_NA\n'.replace("_", separator))
+    assert list(table) == ["Unnamed: 0", "town", "y"]
+    assert table.town.tolist() == ["Le Mans", "Pau"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a b c\n1 2 3\n4  6\n7 8 9\n", "row 3 has 2 cells"),
+        ("a b c\n1 2 3\n7 8 9\n4  6\n", "row 4 has 2 cells"),
+        ("town body weight\nPau 70\nNice 80\n", "quotes round any name"),
+        ("sex smoker town\nm yes Pau\nf no Nice\n", "one column or 3"),
+    ],
+)
+def test_spaces_that_could_shift_a_value_are_refused(read, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(text)
+
+
+def test_spaces_within_values_separate_nothing(read):
+    assert list(read("Full name\nTest One\nTest Two\n")) == ["Full name"]
+    assert list(read("id,dose given\n1,2 mg\n2,3 mg\n")) == ["id", "dose given"]
+    assert list(read("Our trial\na, b\n1, 2\n3, 4\n")) == ["a", "b"]
+
+
+def test_a_quoted_title_is_not_a_short_header(read):
+    assert list(read('"Our trial"\n"town","y"\n"Pau","2"\n')) == ["town", "y"]
+
+
+def test_a_very_long_line_is_not_one_word(read):
+    assert read("a,b\n" + "x" * 100_000 + "," + "y" * 100_000 + "\n").shape == (1, 2)
+
+
+@pytest.mark.parametrize("note", ["Source: our clinic", "* estimated", "```"])
+def test_a_note_under_a_column_of_text_is_not_a_person(read, note):
+    assert read(f"town,y\nPau,2\nNice,\n{note}\n").town.tolist() == ["Pau", "Nice"]

@@ -1,1 +1,1 @@
-"""`read_table`: `reading` a file, finding its `layout`, and making numbers of its `decimals`."""
+"""`read_table`, which opens a data file as people really save it. Start at `reading`."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 MISSING = {"", ".", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}
+NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")  # roughly, with either decimal mark
 _SPACES = " \u00a0\u202f'’"  # which can also group thousands
 _CODE = re.compile(r"0\d+|\d{16,}")  # labels that would not survive as numbers
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?")
@@ -32,6 +33,7 @@ def is_plain_number(cells: Iterable[str], separator: str) -> bool:
 
 def read_numbers(table: pd.DataFrame, decimal: str | None, separator: str | None) -> pd.DataFrame:
     """Convert each column whose text is all numbers. The others keep their text."""
+    table = table.copy(deep=False)
     words = {
         name: {cell for cell in table[name].unique() if isinstance(cell, str)} - MISSING
         for name in table.select_dtypes(exclude="number")

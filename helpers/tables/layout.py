@@ -1,40 +1,26 @@
-"""Where the table lies in a file: its separator, its header, and its rows and columns."""
+"""Where the table lies in a file: its header, and its rows and columns."""
 
-import csv
-import io
-import re
+import unicodedata
 from collections import Counter
-from itertools import islice
+from typing import Any
 
 import pandas as pd
 
-from .decimals import MISSING
+from .decimals import NUMBER
 
 SAMPLE_ROWS = 1000
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d")
 
 
-def find_separator(text: str) -> str:
-    """The separator that gives the most rows the same number of cells."""
-    if declared := re.match(r'"?sep=(.)"?\s', text):
-        return declared[1]
-    start = text[:1_000_000]
-    if all(re.fullmatch(r"-?\d+(,\d+)?|", line) for line in start.splitlines()[1:]) and (
-        not re.match(r".*[,;\t|]", start)
-    ):
-        return ";"  # a single column, perhaps with decimal commas
+def trimmed(cell: Any) -> Any:
+    """Text without outer spaces, and with one spelling of each accent."""
+    return unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell
 
-    def agreement(separator: str) -> int:
-        rows = csv.reader(io.StringIO(start, newline=None), delimiter=separator)
-        try:
-            widths = [len(row) for row in islice(rows, 100) if any(row)]
-        except csv.Error:
-            return 0
-        width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
-        return count if width > 1 else 0
 
-    scores = {separator: agreement(separator) for separator in "\t;|,"}  # ties go to the first
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+def cell_text(cell: Any) -> str:
+    """Any cell as text, where 7.0 is "7" and an empty cell is blank."""
+    if pd.isna(cell):
+        return ""
+    return trimmed(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
 
 
 def find_header(rows: list[list[str]], header_row: int | None) -> int:
@@ -56,7 +42,7 @@ def find_header(rows: list[list[str]], header_row: int | None) -> int:
         if not cells or cells[0].endswith(":"):
             continue
         if need_names <= columns and (need_names or len(cells) > widest / 2):
-            if all(_NUMBER.fullmatch(cell) for cell in cells):
+            if all(NUMBER.fullmatch(cell) for cell in cells):
                 raise ValueError(
                     f"Row {position + 1} holds numbers where column names should be. Add a row of "
                     f"names or, if these are the names, use the option header_row={position + 1}."
@@ -87,44 +73,3 @@ def name_columns(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
             labels[label] = position
     table = table.loc[keep, list(labels.values())]
     return table.set_axis(list(labels), axis=1).reset_index(drop=True)
-
-
-def _texts(cells: pd.Series) -> list[str]:
-    """The cells that are not missing, as text."""
-    return [text for text in map(str, cells.dropna()) if text not in MISSING]
-
-
-def _holds_numbers(cells: pd.Series) -> bool:
-    texts = _texts(cells.head(SAMPLE_ROWS))
-    return bool(texts) and all(map(_NUMBER.fullmatch, texts))
-
-
-def drop_footer(table: pd.DataFrame) -> pd.DataFrame:
-    """Leave out a closing row of totals, and means or notes under a first column of numbers."""
-    end = len(table)
-    while end > max(1, len(table) - 20) and table.shape[1] > 1:
-        label, *others = _texts(table.iloc[end - 1]) or [""]
-        if str(table.iat[end - 1, 0]) != label:
-            break
-        above = table.iloc[: end - 1, 0]
-        is_total = re.fullmatch(r"(grand )?totals?:?|sum", label, re.I) and label not in set(above)
-        is_words = not re.fullmatch(r"\S*\d\S*", label)
-        is_note = (is_words and not others) or re.fullmatch(r"(mean|average|sd):?", label, re.I)
-        if not (is_total or (is_note and _holds_numbers(above.head(end // 2)))):
-            break
-        end -= 1
-    return table.iloc[:end].copy() if end < len(table) else table
-
-
-def refuse_second_header(table: pd.DataFrame) -> None:
-    """Units or labels under the column names would turn every column of numbers into text."""
-    first = _texts(table.iloc[0]) if len(table) > 2 else []
-    if first and not any(re.match(r"[-+<>]?[.,]?\d", text) for text in first):
-        spoiled = [
-            name for name in table if _texts(table[name][:1]) and _holds_numbers(table[name][1:])
-        ]
-        if len(spoiled) > 1:
-            raise ValueError(
-                f"The row under the column names holds words, such as {table[spoiled[0]][0]!r} in "
-                f"{spoiled[0]!r}, above columns of numbers. If they are units or labels, remove it."
-            )
