@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-Table: TypeAlias = pd.DataFrame | Mapping[str, Any]
+TableLike: TypeAlias = pd.DataFrame | Mapping[str, Any]
 
 
-def complete_column(data: Table, name: str) -> pd.Series:
+def complete_column(data: TableLike, name: str) -> pd.Series:
     """One column, which must exist, once, and have no missing value."""
     if not isinstance(data, pd.DataFrame | Mapping):
         raise ValueError(f"The data must be a pandas DataFrame, not {type(data).__name__}.")
@@ -26,7 +26,7 @@ def complete_column(data: Table, name: str) -> pd.Series:
     return column
 
 
-def numeric_column(data: Table, name: str) -> np.ndarray:
+def numeric_column(data: TableLike, name: str) -> np.ndarray:
     """A complete column as finite floats, since high powers of integers overflow silently."""
     column = complete_column(data, name)
     if column.dtype.kind not in "biuf":
@@ -39,7 +39,7 @@ def numeric_column(data: Table, name: str) -> np.ndarray:
     return values
 
 
-def check_names(data: Table, names: Iterable[Any]) -> None:
+def check_names(data: TableLike, names: Iterable[Any]) -> None:
     """Each name must belong to exactly one column."""
     present = Counter(data.columns.tolist() if isinstance(data, pd.DataFrame) else list(data))
     for name in names:

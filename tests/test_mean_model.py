@@ -12,7 +12,7 @@ from formulaic import model_matrix
 from numpy.testing import assert_allclose
 
 from helpers import NotIdentifiedError, fit_mean, load_data
-from helpers.mean_design import FormulaDesign
+from helpers.means.design import FormulaDesign
 
 FAMILIES = {"log": sm.families.Poisson(), "logit": sm.families.Binomial()}
 

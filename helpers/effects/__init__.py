@@ -1,6 +1,9 @@
-"""Treatment effects. Data flows one way through these files.
+"""Treatment effects. Start at `pipeline`, which runs the steps in order. Data flows downwards.
 
-`sample` checks and encodes the table, `folds` splits it, `crossfit` fits the `models` by fold,
-`scores` turns their predictions into one number a person, and `result` averages those.
-`estimators` runs the steps in order.
+Public calls       `estimators`, `comparison`, `resampling`
+The steps          `pipeline`, `analysis`
+Check and encode   `sample`, `encoding`, `checks/`
+Fit by fold        `folds`, `crossfit`, `models`, `designs`, `learners`, `linear`
+Score              `weights`, `scores`, `stacking`
+Report             `result`, `split_sample`, `diagnostics`, `summary`, `plots`
 """

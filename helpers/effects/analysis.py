@@ -1,4 +1,4 @@
-"""The one path that every estimator takes, from a checked sample to scores."""
+"""The parts of an analysis: its plan, and the steps from a checked sample to scores."""
 
 from dataclasses import dataclass
 from numbers import Real

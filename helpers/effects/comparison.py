@@ -12,7 +12,8 @@ import pandas as pd
 from ..columns import list_some
 from ..estimate import NotIdentifiedError
 from .analysis import METHODS, Plan
-from .estimators import aipw, estimate
+from .estimators import aipw
+from .pipeline import run_analysis
 from .result import Effect
 from .sample import read_sample
 from .summary import overlap_caution
@@ -149,7 +150,9 @@ def compare(
         for learner, plan in plans.items():
             found: list[Any]
             try:
-                found = estimate(sample, plan, methods, given["diagram"], given["check_overlap"])
+                found = run_analysis(
+                    sample, plan, methods, given["diagram"], given["check_overlap"]
+                )
             except NotIdentifiedError as error:  # itself a finding, beside the other analyses
                 found = [str(error)] * len(names)
             if len(sets) > 1:

@@ -7,18 +7,18 @@ import numpy as np
 from .sample import Sample
 
 
-class Design(NamedTuple):
+class TreatmentDesign(NamedTuple):
     actual: np.ndarray  # with everyone at the treatment they had
     changing: np.ndarray  # which of its columns depend on treatment
     change: np.ndarray  # those columns with treatment, minus without
 
 
-def build_design(formula: str, sample: Sample, argument: str) -> tuple[Design, list]:
+def build_design(formula: str, sample: Sample, argument: str) -> tuple[TreatmentDesign, list]:
     """Evaluate a formula's right-hand side on the covariates and the 0/1 treatment.
 
     Also return the covariates that it uses.
     """
-    from ..mean_design import FormulaDesign  # formulaic is slow to import
+    from ..means.design import FormulaDesign  # formulaic is slow to import
 
     if "~" in formula or not formula.strip():
         raise ValueError(
@@ -43,4 +43,4 @@ def build_design(formula: str, sample: Sample, argument: str) -> tuple[Design, l
     used = [name for name in sample.covariates if str(name) in design.columns]
     rounding = 1e-12 * np.abs(design.matrix[:, : change.shape[1]]).max(axis=0)
     changing = np.flatnonzero((np.abs(change) > rounding).any(axis=0))
-    return Design(design.matrix, changing, change[:, changing]), used
+    return TreatmentDesign(design.matrix, changing, change[:, changing]), used

@@ -1,18 +1,19 @@
-"""The four estimators of a treatment effect. They share one signature and one path."""
+"""The four estimators of a treatment effect: their arguments and their documentation.
+
+`aipw` and the others below have a docstring and no body, because all four do the same thing with
+a different score. `@_estimator` gives each the one body that they share. The steps are in
+`pipeline.py`, and the formulas that tell the four apart are in `scores.py`.
+"""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import pandas as pd
 
-from .adjustment import Adjustment, refuse_cluster_labels
-from .analysis import METHODS, Method, Plan, fit_models, make_models, roles_of, score_split
-from .copies import refuse_copies
-from .folds import check_arms
-from .models import FormulaModel, KnownModel, Model
-from .overlap import OverlapCheck
+from .analysis import METHODS, Plan
+from .pipeline import run_analysis
 from .result import Effect
-from .sample import Sample, check_outcome, read_sample
+from .sample import read_sample
 
 
 def _estimator(documented: Callable[[], None]) -> Callable[..., Effect]:
@@ -42,51 +43,12 @@ def _estimator(documented: Callable[[], None]) -> Callable[..., Effect]:
         models = (outcome_model, treatment_model, censoring_model)
         plan = Plan(*models, population, folds, repeats, clip, seed, n_jobs)
         sample = read_sample(data, treatment, outcome, covariates, treated, untreated, cluster)
-        return estimate(sample, plan, [METHODS[documented.__name__]], diagram, check_overlap)[0]
+        method = METHODS[documented.__name__]
+        return run_analysis(sample, plan, [method], diagram, check_overlap)[0]
 
     estimator.__name__ = estimator.__qualname__ = documented.__name__
     estimator.__doc__ = documented.__doc__
     return estimator
-
-
-def estimate(
-    sample: Sample, plan: Plan, methods: list[Method], diagram: Any, check_overlap: bool
-) -> list[Effect]:
-    """Check that the question can be answered, fit the models once, and apply each method."""
-    check_arms(sample, plan.folds)
-    check_outcome(sample)
-    models = make_models(sample, plan, methods)
-    needed = [{role: models[role] for role in roles_of(method, sample)} for method in methods]
-    adjustments = [Adjustment(sample, used) for used in needed]
-    if diagram is not None:
-        for adjustment in adjustments:
-            adjustment.check(diagram, sample)
-    if plan.held_out:
-        refuse_cluster_labels(sample, models)
-    refuse_copies(sample)
-    overlap = OverlapCheck(sample, plan.population) if check_overlap else None
-    if overlap:
-        overlap.check_covariates()
-    predictions = fit_models(sample, plan, models)
-    propensity = predictions[0].treatment
-    if overlap and propensity is not None and _cannot_memorize(models["treatment"], sample, plan):
-        overlap.check_propensities(propensity)
-
-    effects = []
-    for method, used, adjustment in zip(methods, needed, adjustments, strict=True):
-        splits = [score_split(sample, plan, method, used, split) for split in predictions]
-        errors = "none" if splits[0].influence is None else "stacked"
-        errors = "scores" if method.predicts and method.weighs else errors
-        descriptions = {role: model.description for role, model in used.items()}
-        effects.append(Effect(sample, plan, method, descriptions, adjustment, splits, errors))
-    return effects
-
-
-def _cannot_memorize(model: Model, sample: Sample, plan: Plan) -> bool:
-    """Whether this model's propensities are a fair ranking of the people in the sample."""
-    if isinstance(model, FormulaModel) and not plan.held_out:
-        return 20 * model.design.actual.shape[1] <= min(sample.a.sum(), (~sample.a).sum())
-    return plan.held_out or isinstance(model, KnownModel)
 
 
 @_estimator

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..glm import least_squares, solve_glm
 from ..links import get_link
-from .designs import Design, build_design
+from ..means.glm import least_squares, solve_glm
+from .designs import TreatmentDesign, build_design
 from .folds import by_row
 from .sample import Sample
 
@@ -68,7 +68,7 @@ class FormulaModel:
     """Least squares, or logistic regression if the target is binary."""
 
     def __init__(
-        self, formula: str, job: Job, sample: Sample, design: Design, covariates: list
+        self, formula: str, job: Job, sample: Sample, design: TreatmentDesign, covariates: list
     ) -> None:
         if job.role == "treatment" and len(design.changing):
             raise ValueError(

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..estimate import Estimate, NotIdentifiedError
 from ..parallel import run_tasks
-from .adjustment import Adjustment
 from .analysis import Method, Plan, fit_models, make_models, score_split
+from .checks.adjustment import Adjustment
 from .folds import check_arms
 from .result import Effect, Means
 from .sample import Sample

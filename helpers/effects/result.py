@@ -11,8 +11,8 @@ import pandas as pd
 from ..estimate import Estimate, NotIdentifiedError
 from ..links import get_link
 from . import summary
-from .adjustment import Adjustment
 from .analysis import Method, Plan, Split
+from .checks.adjustment import Adjustment
 from .diagnostics import measure, person_table, standardized_differences
 from .sample import Sample
 from .split_sample import keep_one_fold

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..columns import check_names, refuse_missing
-from .columns import encode_covariate, encode_outcome, encode_treatment
+from .encoding import encode_covariate, encode_outcome, encode_treatment
 
 FIRST_ROWS = 30  # in fewer rows than this, two columns may agree by chance
-FEW_EVENTS = 5  # as may two that are nearly all zeros
+FEW_ONES = 5  # as may two that are nearly all zeros
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def check_outcome(sample: Sample) -> None:
             f"The outcome {sample.outcome!r} is the same for everyone, so there is nothing to "
             "compare. Check that it is the right column."
         )
-    if len(y) < FIRST_ROWS or (sample.binary and min(y.sum(), len(y) - y.sum()) < FEW_EVENTS):
+    if len(y) < FIRST_ROWS or (sample.binary and min(y.sum(), len(y) - y.sum()) < FEW_ONES):
         return
     for j in _in_step(y[:FIRST_ROWS], sample.x[rows[:FIRST_ROWS]]):
         if len(_in_step(y, sample.x[rows, j][:, None])):

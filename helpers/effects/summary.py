@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..estimate import Estimate
-from .overlap import OverlapCheck
+from .checks.overlap import OverlapCheck
 
 if TYPE_CHECKING:
     from .result import Effect

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtr
 
-from ..columns import Table
+from ..columns import TableLike
 from ..estimate import Estimate, NotIdentifiedError, critical_value, format_beside
 from ..links import Link, get_link
-from ..mean_design import Design, FormulaDesign
+from .design import Design, FormulaDesign
 from .solving import orthonormalize, solve
 
 LIKELIHOODS = {"identity": "constant", "log": "Poisson", "logit": "Bernoulli"}
@@ -125,11 +125,11 @@ class MeanFit:
             return Estimate(mean, why_no_se=self._why_no_se())
         return Estimate(mean, se, self._df, self.link if se else "identity")
 
-    def predict(self, new_data: Table) -> np.ndarray:
+    def predict(self, new_data: TableLike) -> np.ndarray:
         """The estimated mean for each row of a DataFrame, or of a dict of columns."""
         return self._link.inverse(self._design.rows(new_data) @ self._to_basis @ self._solution)
 
-    def band(self, new_data: Table, level: float = 0.95) -> pd.DataFrame:
+    def band(self, new_data: TableLike, level: float = 0.95) -> pd.DataFrame:
         """The `estimate` and its `lower` and `upper` confidence limits at each row, for drawing.
 
         The level holds at each point separately, not for the whole curve at once.

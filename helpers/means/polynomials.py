@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.polynomial import Legendre, Polynomial
 from numpy.polynomial.legendre import legvander
 
-from ..columns import Table, numeric_column
+from ..columns import TableLike, numeric_column
 from ..estimate import NotIdentifiedError
 from .model import MeanFit
 
@@ -66,7 +66,7 @@ class PolynomialDesign:
         self.formula = f"{y} ~ {' + '.join(shown) or 1}"
         self.matrix = self._evaluate(values)
 
-    def rows(self, data: Table) -> np.ndarray:
+    def rows(self, data: TableLike) -> np.ndarray:
         """The rows of the design matrix that new people would have."""
         return self._evaluate(numeric_column(data, self._x))
 

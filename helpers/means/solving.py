@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ..estimate import NotIdentifiedError
-from ..glm import solve_glm
 from ..links import get_link
-from ..mean_design import Design
+from .design import Design
+from .glm import solve_glm
 
 # Rounding error is about 1e-16 times the condition number, so this keeps six digits or so.
 LARGEST_CONDITION = 1e10

@@ -8,7 +8,7 @@ import numpy as np
 
 from .estimator import SubsetRegression
 from .fits import COLLINEAR, Fit, Subset
-from .search import Search
+from .search import SubsetSearch
 
 MAX_SUBSETS = 2**50
 MAX_FITS = 300_000
@@ -60,7 +60,7 @@ class BestSubset(SubsetRegression):
         self.keep = keep
         self.max_variables = max_variables
 
-    def _search(self, search: Search) -> list[Fit]:
+    def _search(self, search: SubsetSearch) -> list[Fit]:
         free = _distinct(search)
         room = min(search.max_size - len(search.kept), 51)
         if sum(comb(len(free), size) for size in range(room + 1)) > MAX_SUBSETS:
@@ -90,7 +90,7 @@ class _Branch(NamedTuple):
 class _Tree:
     """The branches of a search, and the record-holding models found among them."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: SubsetSearch) -> None:
         self.search = search
         self.records = search.walk("both")  # a good record rules out most branches at once
         self.to_beat = search.cost(self.records[-1])
@@ -162,7 +162,7 @@ class _Tree:
         return total
 
 
-def _distinct(search: Search) -> Subset:
+def _distinct(search: SubsetSearch) -> Subset:
     """The free variables, less constants and rescaled copies, which would only multiply ties."""
     fits = search.fits
     distinct, seen = set(search.free), np.zeros((len(fits.small_design), 1))
@@ -175,7 +175,7 @@ def _distinct(search: Search) -> Subset:
     return frozenset(distinct)
 
 
-def _refusal(search: Search, reason: str) -> ValueError:
+def _refusal(search: SubsetSearch, reason: str) -> ValueError:
     return ValueError(
         f"An exact search of {len(search.free)} variables in {search.fits.rows} rows could not "
         f"finish: {reason}. Give fewer columns, set a small max_variables, or use Stepwise."

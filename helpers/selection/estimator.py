@@ -24,7 +24,7 @@ from ..links import get_link
 from .encoding import Columns
 from .fits import Fit, LinearFits, Subset
 from .logistic import LogisticFits
-from .search import Search
+from .search import SubsetSearch
 
 
 class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
@@ -35,7 +35,7 @@ class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
     max_variables: int | None
 
     @abstractmethod
-    def _search(self, search: Search) -> list[Fit]:
+    def _search(self, search: SubsetSearch) -> list[Fit]:
         """The models that the search went through, ending with its choice."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -59,7 +59,7 @@ class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
         owner = np.r_[-1, self._columns.owner]
         fits = (LogisticFits if logistic else LinearFits)(design, owner, outcome)
         penalty = 2 if self.criterion == "aic" else np.log(len(outcome))
-        search = Search(fits, penalty, self._kept(self._columns.names), limit)
+        search = SubsetSearch(fits, penalty, self._kept(self._columns.names), limit)
         path = self._search(search)
 
         coefficients = np.zeros(design.shape[1])

@@ -9,7 +9,7 @@ from .fits import Fit, Subset, SubsetFits
 TIE = 1e-6  # scores this close are equal, and the model with fewer or earlier variables wins
 
 
-class Search:
+class SubsetSearch:
     """The rules of one search: what a parameter costs, what must stay, and how much may enter."""
 
     def __init__(

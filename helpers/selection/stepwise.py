@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .estimator import SubsetRegression
 from .fits import Fit
-from .search import Search
+from .search import SubsetSearch
 
 
 class Stepwise(SubsetRegression):
@@ -72,7 +72,7 @@ class Stepwise(SubsetRegression):
         self.keep = keep
         self.max_variables = max_variables
 
-    def _search(self, search: Search) -> list[Fit]:
+    def _search(self, search: SubsetSearch) -> list[Fit]:
         if self.direction not in ("forward", "backward", "both"):
             raise ValueError(
                 f"direction must be 'forward', 'backward' or 'both', not {self.direction!r}."

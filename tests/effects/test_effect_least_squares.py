@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from helpers.glm import least_squares
+from helpers.means.glm import least_squares
 
 
 @pytest.mark.parametrize("degree", [1, 2, 3, 4, 6, 9])

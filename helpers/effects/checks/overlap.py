@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..columns import list_some
-from ..estimate import NotIdentifiedError
+from ...columns import list_some
+from ...estimate import NotIdentifiedError
+from ..sample import Sample
 from .gaps import Gap, GapSearch
-from .sample import Sample
 
 ROWS_PER_ARM = 2000  # every analysis pays for this look
 CLOSER_LOOK = 2_000_000  # values per arm, when someone reads the summary

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .datasets import load_data
+from ..datasets import load_data
 
 
 def straight_mean(dose: Any) -> Any:

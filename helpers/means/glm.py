@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from .links import get_link
+from ..links import get_link
 
 MAX_STEPS = 50
 COLLINEAR = 1e-11  # a direction this much smaller than the largest is taken to be rounding

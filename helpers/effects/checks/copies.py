@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .sample import Sample
+from ..sample import Sample
 
 MOSTLY_COPIES = 0.45  # doubling every row gives 0.5
 MIN_ORIGINALS = 10

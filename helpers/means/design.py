@@ -13,8 +13,8 @@ from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Factor
 
-from .columns import Table, complete_column, numeric_column
-from .estimate import NotIdentifiedError
+from ..columns import TableLike, complete_column, numeric_column
+from ..estimate import NotIdentifiedError
 
 REMEMBERED_ROWS = 30
 MOST_LEVELS = 2000
@@ -29,7 +29,7 @@ class Design(Protocol):
     names: list[str]
     matrix: np.ndarray
 
-    def rows(self, data: Table) -> np.ndarray:
+    def rows(self, data: TableLike) -> np.ndarray:
         """The rows of the design matrix that new people would have."""
 
     def to_parameters(self) -> np.ndarray:
@@ -56,7 +56,7 @@ class FormulaDesign:
         self.matrix, self.names = self._terms.matrix, self._terms.names
         self.columns = list(self._terms.remembered)  # of the data, used on the right
 
-    def rows(self, data: Table) -> np.ndarray:
+    def rows(self, data: TableLike) -> np.ndarray:
         """The rows that new people would have, with the levels and knots of the original data."""
         if not self._terms.remembered:
             return np.ones((max(len(pd.DataFrame(data)), 1), 1))
@@ -161,7 +161,7 @@ def _limit_levels(factors: list[Factor], table: dict[str, Any]) -> None:
             )
 
 
-def _prepare(data: Table, name: str) -> Any:
+def _prepare(data: TableLike, name: str) -> Any:
     """Numbers become floats, and labels become categories of the levels that people have."""
     ready: Any = data.get(name) if isinstance(data, dict) else None
     floats = isinstance(ready, np.ndarray) and ready.dtype == float and ready.ndim == 1
@@ -179,7 +179,7 @@ def _prepare(data: Table, name: str) -> Any:
     return pd.Categorical(column).remove_unused_categories()
 
 
-def _append(old: Any, data: Table, name: str) -> Any:
+def _append(old: Any, data: TableLike, name: str) -> Any:
     """The remembered values of a column followed by the new ones, encoded in the same way."""
     if not isinstance(old, pd.Categorical):
         new = numeric_column(data, name)

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .figures.style import COLORS
+from ..figures.style import COLORS
 
 
 def plot_distributions(runs: dict[str, pd.DataFrame], ax: Axes | None) -> Axes:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .sample import Sample
+from ..sample import Sample
 
 ABSENT = 0.05  # a group is absent where it is this many times as common as it is overall
 CLIFF = 30  # at a cliff, it is this many times as common among the next people along

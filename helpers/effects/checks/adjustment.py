@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .models import FormulaModel, Model
-from .sample import Sample
+from ..models import FormulaModel, Model
+from ..sample import Sample
 
 MOST_UNSEEN = 0.2  # the share of rows whose level may be found in no other cluster
 
