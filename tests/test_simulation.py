@@ -1,3 +1,5 @@
+import re
+
 import joblib
 import matplotlib.pyplot as plt
 import numpy as np
@@ -80,6 +82,44 @@ def test_an_estimator_cannot_spoil_the_data_for_the_next():
         return 0
 
     assert run({"spoil": spoil, "mean": np.mean}).summary["mean"]["mean"] > 4
+
+
+@pytest.mark.parametrize(
+    "pack, key", [(lambda y: (y,), 0), (lambda y: [y], 0), (lambda y: {"y": y}, "y")]
+)
+def test_nor_can_it_spoil_the_arrays_inside_a_container(pack, key):
+    def spoil(data):
+        data[key][:] = 0
+        return 0
+
+    estimators = {"spoil": spoil, "mean": lambda data: data[key].mean()}
+    study = helpers.simulate(lambda rng: pack(rng.normal(5, 2, 16)), estimators, 5, 20)
+    assert study.summary["mean"]["mean"] > 4
+
+
+def test_a_generator_that_is_handed_on_gives_each_estimator_fresh_numbers():
+    estimators = dict.fromkeys("ab", lambda pair: pair[1].normal())
+    means = helpers.simulate(lambda rng: (0, rng), estimators, 0, 20).summary["mean"]
+    assert means["a"] != means["b"]
+
+
+@pytest.mark.parametrize("se, text", [(1e-3, "0.000 (0 of 30)"), (1e3, "1.000 (30 of 30)")])
+def test_a_coverage_of_none_or_all_is_given_as_a_count(se, text):
+    study = run({"mean": lambda v: helpers.Estimate(v.mean() + 9, se)}, replicates=30)
+    assert text in repr(study)
+    assert text in re.sub("</?small>", "", study._repr_html_()).replace("&nbsp;", " ")
+    assert text[7:-1] in study.plot_intervals("mean").get_title()
+
+
+def test_no_error_is_printed_as_zero():
+    estimators = {
+        "steady se": lambda v: helpers.Estimate(v.mean(), 0.5 + v[0] / 1000),
+        "fixed se": lambda v: helpers.Estimate(v.mean(), 0.7),
+        "constant": lambda v: 5.1,
+    }
+    text = repr(run(estimators))
+    assert re.search(r"0\.50\d\d ± 0\.0001 ", text)
+    assert all(float(error) > 0 for error in re.findall(r"± ([\d.]+)", text))
 
 
 @pytest.mark.parametrize(

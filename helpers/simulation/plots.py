@@ -48,6 +48,9 @@ def plot_intervals(
         ax.plot(rows["replicate"] + 1, rows["estimate"], marker, color=color, markersize=4)
     ax.axhline(shown["truth"].iloc[0], color=COLORS.truth, linestyle="--", linewidth=1.2)
     coverage = f"{summary['coverage']:.1%} ± {summary['coverage_mcse']:.1%}"
+    if summary["coverage"] in (0, 1):  # an estimated error of zero would claim certainty
+        count = run["se"].count()
+        coverage = f"{summary['coverage'] * count:,.0f} of {count:,}"
     ax.set_title(f"{name}\n{coverage} cover the truth", parse_math=False)
     ax.set(xlabel="Replicate (× misses the dashed truth)", ylabel="Estimate and 95% interval")
     return ax

@@ -35,7 +35,8 @@ def draw_doses(
     Examples
     --------
     >>> import helpers, numpy as np
-    >>> helpers.draw_doses(np.random.default_rng(0), helpers.curved_mean, copies=10).shape
+    >>> rng = np.random.default_rng(0)
+    >>> helpers.draw_doses(rng, helpers.curved_mean, copies=10).shape
     (160, 2)
     """
     doses = np.tile(_textbook_doses(), copies)
@@ -52,7 +53,8 @@ def draw_confounded(rng: np.random.Generator, n: int, irrelevant: int = 0) -> pd
     Examples
     --------
     >>> import helpers, numpy as np
-    >>> list(helpers.draw_confounded(np.random.default_rng(0), 100, irrelevant=2))
+    >>> rng = np.random.default_rng(0)
+    >>> list(helpers.draw_confounded(rng, 100, irrelevant=2))
     ['X', 'Z1', 'Z2', 'A', 'Y']
     """
     x = rng.uniform(size=n)

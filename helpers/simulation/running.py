@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -31,7 +32,8 @@ def simulate(
     Parameters
     ----------
     draw
-        A function that takes a NumPy random generator and returns one data set.
+        A function that takes a NumPy random generator and returns one data set: a table, an array,
+        or a tuple or dict of them. Each estimator gets its own copy.
     estimators
         Names and functions. Each function takes the data set and returns an `Estimate` or a plain
         number. One that shares a fit among several estimates can return a dict of them, by name.
@@ -45,12 +47,18 @@ def simulate(
     n_jobs
         The number of worker processes. By default a slow study uses every core.
 
+    Returns
+    -------
+    Study
+        It prints each estimator's bias, spread and coverage, and has `.summary` and `.plot()`.
+
     Examples
     --------
     >>> import helpers
-    >>> study = helpers.simulate(
-    ...     lambda rng: rng.normal(100, 40, size=16), {"average": helpers.sample_mean}, truth=100
-    ... )
+    >>> def draw(rng):
+    ...     return rng.normal(100, 40, size=16)
+    >>> estimators = {"average": helpers.sample_mean}
+    >>> study = helpers.simulate(draw, estimators, truth=100)
     >>> study.summary[["sd", "coverage"]].round(2)
                   sd  coverage
     estimator
@@ -76,12 +84,15 @@ def simulate(
 def _run_replicate(
     draw: Callable[[np.random.Generator], Any], estimators: Estimators, entropy: Any, number: int
 ) -> list[tuple]:
-    data = draw(np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[number])))
+    rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[number]))
+    data = draw(rng)
+    is_flat = isinstance(data, pd.DataFrame | pd.Series | np.ndarray)
     rows = []
     for name, estimator in estimators.items():
         try:
-            # A copy, so that an estimator that changes its data cannot affect the next.
-            answer = estimator(data.copy() if hasattr(data, "copy") else data)
+            # A copy, so that an estimator that changes its data cannot affect the next. The
+            # generator, if `draw` handed it on, is left to go on giving fresh numbers.
+            answer = estimator(data.copy() if is_flat else deepcopy(data, {id(rng): rng}))
             answers = answer if isinstance(answer, Mapping) else {name: answer}
             rows += [(number, name, key, *_numbers(value), None) for key, value in answers.items()]
         except Exception as error:  # recorded, counted and shown

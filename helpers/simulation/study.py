@@ -31,6 +31,8 @@ class Study:
 
         The columns are `mean`, `bias`, `sd`, `mean_se`, `rmse` and `coverage` (of 95% intervals),
         their Monte Carlo standard errors (`bias_mcse` and so on), and the number that `failed`.
+        A coverage of exactly 0 or 1 has an estimated error of 0, which understates the doubt, so
+        the printed table gives the count instead.
         """
         groups = self.results.groupby("estimator", sort=False)
         rows = {name: dict(_measures(runs)) for name, runs in groups}
