@@ -29,6 +29,11 @@ class Estimate:
     why_no_se
         What to tell a user who asks for a standard error that does not exist.
 
+    Attributes
+    ----------
+    estimate
+        The point estimate, as a plain number.
+
     Examples
     --------
     >>> import helpers
@@ -89,10 +94,15 @@ def critical_value(level: float, df: float) -> float:
     return stdtrit(df, (1 + level) / 2)
 
 
+def decimal_places(se: float) -> int:
+    """Where the third significant digit of a standard error falls. Negative means tens or more."""
+    return 2 - math.floor(math.log10(se))
+
+
 def format_beside(value: float, se: float) -> str:
     """Round a value where the third significant digit of its standard error falls."""
     if 0 < se < math.inf:
-        places = 2 - math.floor(math.log10(se))
+        places = decimal_places(se)
         if 0 <= places <= MOST_PLACES:
             return f"{value:z.{places}f}"
         value = round(value, places)

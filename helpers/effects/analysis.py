@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from . import scores
+from .checks.adjustment import Adjustment
 from .crossfit import Predictions, cross_fit
 from .folds import deal_folds, read_folds
 from .models import Model, make_job, make_model
@@ -16,6 +17,9 @@ from .weights import Weights, make_weights
 
 MAX_REPEATS = 1000
 LARGE_DATA = 200e6  # bytes; each worker would hold a training set of its own
+
+# Where a standard error comes from. `summary.SE_KINDS` puts each in words.
+SEKind = Literal["scores", "one fold", "stacked", "naive", "none"]
 
 
 class Method(NamedTuple):
@@ -80,6 +84,19 @@ class Split(NamedTuple):
     influence: np.ndarray | None  # for the standard error; None if no valid one is known
 
 
+class Analysis(NamedTuple):
+    """The record of what was done, from which an Effect computes everything that it reports."""
+
+    sample: Sample
+    plan: Plan
+    method: Method
+    models: dict[str, str]  # descriptions, by role; the models themselves hold copies of the data
+    machine_learning: bool  # whether any of them is a learner
+    adjustment: Adjustment
+    splits: list[Split]
+    se_kind: SEKind
+
+
 def make_models(sample: Sample, plan: Plan, methods: list[Method]) -> dict[str, Model]:
     """The models that these methods need, by role, ready to be fitted."""
     roles = dict.fromkeys(role for method in methods for role in roles_of(method, sample))
@@ -107,6 +124,24 @@ def roles_of(method: Method, sample: Sample) -> list[str]:
         "censoring": method.weighs and not sample.observed.all(),
     }
     return [role for role, needed in needs.items() if needed]
+
+
+def apply_method(
+    sample: Sample,
+    plan: Plan,
+    method: Method,
+    models: dict[str, Model],
+    adjustment: Adjustment,
+    predictions: list[Predictions],
+) -> Analysis:
+    """Score every split by one method, given the models that it uses."""
+    splits = [score_split(sample, plan, method, models, split) for split in predictions]
+    se_kind: SEKind = "scores"
+    if not (method.predicts and method.weighs):
+        se_kind = "none" if splits[0].influence is None else "stacked"
+    descriptions = {role: model.description for role, model in models.items()}
+    learned = any(model.kind in ("learner", "default") for model in models.values())
+    return Analysis(sample, plan, method, descriptions, learned, adjustment, splits, se_kind)
 
 
 def score_split(

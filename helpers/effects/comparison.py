@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..columns import list_some
-from ..estimate import NotIdentifiedError
+from ..estimate import NotIdentifiedError, decimal_places
 from .analysis import METHODS, Plan
 from .estimators import aipw
 from .pipeline import run_analysis
@@ -52,8 +52,10 @@ class Comparison:
         """Draw the estimates and their 95% intervals as a forest plot."""
         from .plots import plot_forest
 
-        rows = self._shown().index.to_frame().to_numpy()
-        labels = [" · ".join(map(str, row)) for row in rows]
+        names = self._shown().index.to_frame()
+        if "estimator" in names:
+            names["estimator"] = [METHODS[name].title for name in names["estimator"]]
+        labels = [" · ".join(map(str, row)) for row in names.to_numpy()]
         return plot_forest(self.table, labels, f"Effect on {self._outcome}, with 95% interval", ax)
 
     def _shown(self) -> pd.DataFrame:
@@ -61,7 +63,7 @@ class Comparison:
         index = self.table.index
         constant = [level for level in LEVELS if len(index.unique(level)) == 1][:2]
         scale = self.table["se"].fillna(self.table["estimate"].abs() / 10).median()
-        places = max(0, 2 - int(np.floor(np.log10(scale)))) if scale > 0 else 3
+        places = max(0, decimal_places(scale)) if scale > 0 else 3
         text = self.table.map(lambda value: "" if np.isnan(value) else f"{value:z.{places}f}")
         return text.droplevel(constant) if constant else text
 
@@ -70,8 +72,8 @@ class Comparison:
         for name, effect in {key[0]: effect for key, effect in self.effects.items()}.items():
             notes += [f"Caution for {name}: {gap}"] if (gap := overlap_caution(effect)) else []
         for (_, learner, estimator), effect in self.effects.items():
-            if effect._adjustment.unused:
-                unused = effect._adjustment.describe_unused()
+            if effect._analysis.adjustment.unused:
+                unused = effect._analysis.adjustment.describe_unused()
                 notes.append(f"Not adjusted for in {estimator} ({learner}): {unused}.")
         if not all(effect.has_se for effect in self.effects.values()):
             notes.insert(0, "With machine learning, only aipw and tmle have valid intervals.")
@@ -103,8 +105,12 @@ def compare(
 
     Parameters
     ----------
-    data, treatment, outcome
-        As for `aipw`.
+    data
+        A table with a row for each person.
+    treatment
+        The treatment column, as for `aipw`.
+    outcome
+        The outcome column, as for `aipw`.
     covariates
         One list of columns, or a dict of named lists. A formula cannot change with the list, so
         compare lists with scikit-learn estimators or the default learner.
@@ -166,10 +172,10 @@ def compare(
 
 def _unless_mislabelled(result: Effect | str, learner: str) -> Effect | str:
     """Models that ignore part of a set repeat a smaller set's fit, and would feign robustness."""
-    if isinstance(result, str) or not result._adjustment.unused:
+    if isinstance(result, str) or not (unused := result._analysis.adjustment.unused):
         return result
     return (
-        f"With {learner!r}, the models do not use {list_some(result._adjustment.unused)}, so their "
+        f"With {learner!r}, the models do not use {list_some(unused)}, so their "
         "result would not be for this adjustment set. Use scikit-learn estimators or the default "
         "learner, which take every covariate, or make a separate call with formulas for each set."
     )

@@ -82,9 +82,11 @@ def aipw() -> None:
     censoring_model
         Likewise, for the chance that the outcome is observed, given the covariates and treatment.
         It is used only if some outcomes are missing.
-    treated, untreated
-        The values of the treatment to compare. If it has more than two, give both: the effect is
-        then among the people who had one or the other.
+    treated
+        The value of the treatment column that counts as treated.
+    untreated
+        The value to compare it with, if the column has more than two. The effect is then among the
+        people who had one or the other.
     population
         "all" for the effect in everyone, or "treated" for the effect in the treated.
     cluster
@@ -120,7 +122,9 @@ def aipw() -> None:
 
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 2000)
-    >>> effect = helpers.aipw(data, treatment="A", outcome="Y", covariates=["X"])
+    >>> effect = helpers.aipw(
+    ...     data, treatment="A", outcome="Y", covariates=["X"]
+    ... )
     >>> lower, upper = effect.interval()
     >>> lower < 1 < upper
     True
@@ -134,11 +138,17 @@ def tmle() -> None:
     It takes the arguments of `aipw` and fits the same models. Instead of adding a correction, it
     shifts the predicted outcomes until none is needed, so its means stay in the outcome's range.
 
+    Returns
+    -------
+    Effect
+        As for `aipw`.
+
     Examples
     --------
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 2000)
-    >>> effect = helpers.tmle(data, "A", "Y", ["X"], outcome_model="I(X**2)+X", treatment_model="X")
+    >>> models = dict(outcome_model="X + I(X**2)", treatment_model="X")
+    >>> effect = helpers.tmle(data, "A", "Y", ["X"], **models)
     >>> round(effect.estimate, 1)
     1.0
     """
@@ -152,11 +162,18 @@ def standardize() -> None:
     With a formula, the standard error allows for the fitted coefficients. With machine learning no
     valid one is known, so `.se` refuses; `.naive()` gives the invalid one, for lessons.
 
+    Returns
+    -------
+    Effect
+        As for `aipw`.
+
     Examples
     --------
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 2000)
-    >>> effect = helpers.standardize(data, "A", "Y", ["X"], outcome_model="A*X + I(X**2)", folds=1)
+    >>> effect = helpers.standardize(
+    ...     data, "A", "Y", ["X"], outcome_model="A*X + I(X**2)", folds=1
+    ... )
     >>> round(effect.estimate, 1)
     1.0
     """
@@ -171,11 +188,18 @@ def ip_weight() -> None:
     error allows for any fitted coefficients; `.naive()` gives the textbook's "robust" one, which
     treats the weights as known. With machine learning no valid one is known, so `.se` refuses.
 
+    Returns
+    -------
+    Effect
+        As for `aipw`.
+
     Examples
     --------
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 2000)
-    >>> effect = helpers.ip_weight(data, "A", "Y", ["X"], treatment_model="X", folds=1)
+    >>> effect = helpers.ip_weight(
+    ...     data, "A", "Y", ["X"], treatment_model="X", folds=1
+    ... )
     >>> round(effect.estimate, 1), effect.se < effect.naive().se
     (1.0, True)
     """

@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 from ..learner.default import BLOCK, DefaultClassifier, DefaultRegressor
 from .linear import find_short_cut
-from .models import DEFAULT_LEARNER, Job
+from .models import Job, ModelKind
 from .sample import Sample
 
 ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
@@ -24,7 +24,8 @@ MANY_VALUES = 10_000_000  # so many that a leftover copy matters more than colle
 class DefaultModel:
     """The default learner. One outcome model serves both arms, with treatment as last column."""
 
-    description = DEFAULT_LEARNER
+    kind: ModelKind = "default"
+    description = "default learner"
 
     def __init__(self, job: Job, sample: Sample) -> None:
         self.job, self.x, self.a = job, _never_empty(sample.x), sample.a
@@ -47,6 +48,8 @@ class DefaultModel:
 
 class LearnerModel:
     """Fresh copies of the user's estimator. An outcome model is fitted in each arm separately."""
+
+    kind: ModelKind = "learner"
 
     def __init__(self, learner: Any, job: Job, sample: Sample) -> None:
         _check_learner(learner, job, sample)

@@ -1,6 +1,6 @@
 """The outcome, treatment and censoring models, behind one interface: `fit_predict`."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from .designs import TreatmentDesign, build_design
 from .folds import by_row
 from .sample import Sample
 
-DEFAULT_LEARNER = "default learner"
+ModelKind = Literal["formula", "known", "learner", "default"]
+
 CERTAIN = 40.0  # log odds that round to a probability of one
 
 
@@ -29,7 +30,8 @@ class Job(NamedTuple):
 
 class Model(Protocol):
     job: Job
-    description: str
+    kind: ModelKind
+    description: str  # for the summary only
     covariates: list  # those that it can use
 
     def fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
@@ -66,6 +68,8 @@ def make_model(given: Any, job: Job, sample: Sample, designs: dict[str, Any]) ->
 
 class FormulaModel:
     """Least squares, or logistic regression if the target is binary."""
+
+    kind: ModelKind = "formula"
 
     def __init__(
         self, formula: str, job: Job, sample: Sample, design: TreatmentDesign, covariates: list
@@ -111,6 +115,7 @@ class FormulaModel:
 class KnownModel:
     """Probabilities that are given, as in a randomized trial or a simulation."""
 
+    kind: ModelKind = "known"
     description = "known probabilities"
 
     def __init__(self, given: Any, job: Job, sample: Sample) -> None:

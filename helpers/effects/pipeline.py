@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from .analysis import Method, Plan, fit_models, make_models, roles_of, score_split
+from .analysis import Method, Plan, apply_method, fit_models, make_models, roles_of
 from .checks.adjustment import Adjustment, refuse_cluster_labels
 from .checks.copies import refuse_copies
 from .checks.overlap import OverlapCheck
 from .folds import check_arms
-from .models import FormulaModel, KnownModel, Model
+from .models import FormulaModel, Model
 from .result import Effect
 from .sample import Sample, check_outcome
 
@@ -35,18 +35,14 @@ def run_analysis(
     if overlap and propensity is not None and _cannot_memorize(models["treatment"], sample, plan):
         overlap.check_propensities(propensity)
 
-    effects = []
-    for method, used, adjustment in zip(methods, needed, adjustments, strict=True):
-        splits = [score_split(sample, plan, method, used, split) for split in predictions]
-        errors = "none" if splits[0].influence is None else "stacked"
-        errors = "scores" if method.predicts and method.weighs else errors
-        descriptions = {role: model.description for role, model in used.items()}
-        effects.append(Effect(sample, plan, method, descriptions, adjustment, splits, errors))
-    return effects
+    return [
+        Effect(apply_method(sample, plan, method, used, adjustment, predictions))
+        for method, used, adjustment in zip(methods, needed, adjustments, strict=True)
+    ]
 
 
 def _cannot_memorize(model: Model, sample: Sample, plan: Plan) -> bool:
     """Whether this model's propensities are a fair ranking of the people in the sample."""
     if isinstance(model, FormulaModel) and not plan.held_out:
         return 20 * model.design.actual.shape[1] <= min(sample.a.sum(), (~sample.a).sum())
-    return plan.held_out or isinstance(model, KnownModel)
+    return plan.held_out or model.kind == "known"

@@ -28,7 +28,7 @@ def plot_overlap(sample: Sample, propensity: np.ndarray, ax: Axes | None) -> Axe
     ax.set(
         xlim=(0, top), xlabel="Estimated probability of treatment", ylabel="Share of the arm (%)"
     )
-    ax.legend()
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1))  # one column, since names can be long
     return ax
 
 

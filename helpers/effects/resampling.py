@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..estimate import Estimate, NotIdentifiedError
 from ..parallel import run_tasks
-from .analysis import Method, Plan, fit_models, make_models, score_split
+from .analysis import Method, Plan, apply_method, fit_models, make_models
 from .checks.adjustment import Adjustment
 from .folds import check_arms
 from .result import Effect, Means
@@ -77,12 +77,13 @@ def bootstrap(
     --------
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 500)
-    >>> effect = helpers.aipw(data, "A", "Y", ["X"], outcome_model="I(X**2)+X", treatment_model="X")
+    >>> models = dict(outcome_model="X + I(X**2)", treatment_model="X")
+    >>> effect = helpers.aipw(data, "A", "Y", ["X"], **models)
     >>> resampled = helpers.bootstrap(effect, replicates=100)
     >>> round(effect.se, 1), round(resampled.se, 1)
     (0.1, 0.1)
     """
-    if not isinstance(effect, Effect) or effect._errors == "one fold":
+    if not isinstance(effect, Effect) or effect._analysis.se_kind == "one fold":
         raise ValueError("bootstrap takes the result of aipw, tmle, standardize or ip_weight.")
     if not isinstance(replicates, int | np.integer) or not 2 <= replicates <= MAX_REPLICATES:
         raise ValueError(f"replicates must be a whole number from 2 to {MAX_REPLICATES:,}.")
@@ -91,7 +92,8 @@ def bootstrap(
             "The bootstrap cannot see the bias of standardization or IP weighting with machine "
             "learning. Use aipw or tmle, or for a lesson, bootstrap(effect.naive())."
         )
-    task = partial(_replicate, effect._sample, effect._plan, effect._method, seed)
+    analysis = effect._analysis
+    task = partial(_replicate, analysis.sample, analysis.plan, analysis.method, seed)
     results = run_tasks(task, range(replicates), n_jobs, "Resampling")
     failures = [result for result in results if isinstance(result, str)]
     if len(failures) > MOST_FAILURES * replicates:
@@ -125,7 +127,8 @@ def _replicate(
         check_arms(sample, plan.folds)
         models = make_models(sample, plan, [method])
         predictions = fit_models(sample, plan, models)
-        splits = [score_split(sample, plan, method, models, split) for split in predictions]
+        adjustment = Adjustment(sample, models)
+        analysis = apply_method(sample, plan, method, models, adjustment, predictions)
     except ValueError as error:
         return str(error)
-    return Effect(sample, plan, method, {}, Adjustment(sample, models), splits, "none")._means
+    return Effect(analysis)._means

@@ -11,10 +11,8 @@ import pandas as pd
 from ..estimate import Estimate, NotIdentifiedError
 from ..links import get_link
 from . import summary
-from .analysis import Method, Plan, Split
-from .checks.adjustment import Adjustment
+from .analysis import Analysis, Split
 from .diagnostics import measure, person_table, standardized_differences
-from .sample import Sample
 from .split_sample import keep_one_fold
 
 if TYPE_CHECKING:
@@ -37,6 +35,17 @@ class Means(NamedTuple):
         return f"untreated: {self.untreated}\ntreated:   {self.treated}"
 
 
+class Ratio(Estimate):
+    """An Estimate that says what it divides, so that it is not read as a difference."""
+
+    def __init__(self, estimate: float, se: float | None, df: float, of: str) -> None:
+        super().__init__(estimate, se, df, "log", NO_VALID_SE)
+        self._of = of
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}, a ratio of {self._of}"
+
+
 class Effect(Estimate):
     """The mean outcome if everyone were treated, minus the mean if nobody were.
 
@@ -47,28 +56,18 @@ class Effect(Estimate):
     --------
     >>> import helpers, numpy as np
     >>> data = helpers.draw_confounded(np.random.default_rng(0), 2000)
-    >>> effect = helpers.aipw(
-    ...     data, "A", "Y", ["X"], outcome_model="X + I(X**2)", treatment_model="X"
-    ... )
-    >>> round(effect.means.treated.estimate, 1), round(effect.means.untreated.estimate, 1)
+    >>> models = dict(outcome_model="X + I(X**2)", treatment_model="X")
+    >>> effect = helpers.aipw(data, "A", "Y", ["X"], **models)
+    >>> untreated, treated = effect.means
+    >>> round(treated.estimate, 1), round(untreated.estimate, 1)
     (2.0, 1.0)
     >>> bool(np.isclose(effect.rows["score"].mean(), effect.estimate))
     True
     """
 
-    def __init__(
-        self,
-        sample: Sample,
-        plan: Plan,
-        method: Method,
-        models: dict[str, str],
-        adjustment: Adjustment,
-        splits: list[Split],
-        errors: str,
-    ) -> None:
-        self._sample, self._plan, self._method = sample, plan, method
-        self._models, self._splits, self._errors = models, splits, errors
-        self._adjustment = adjustment
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        sample, splits = analysis.sample, analysis.splits
         self._split_means = np.array([split.scores.mean(axis=1) for split in splits])
         # The middle split, or middle two, give the median difference and means that match it.
         order = np.argsort(self._split_means @ [-1, 1])
@@ -87,17 +86,18 @@ class Effect(Estimate):
         """The ratio of the means, which for a binary outcome is the risk ratio."""
         if not (self._split_means > 0).all():
             raise NotIdentifiedError(
-                f"A ratio needs both means of {self._sample.outcome!r} to be above zero. "
+                f"A ratio needs both means of {self._analysis.sample.outcome!r} to be above zero. "
                 "Report the difference."
             )
         return self._ratio("log")
 
     def odds_ratio(self) -> Estimate:
         """The marginal odds ratio: it compares two whole populations, not people within strata."""
-        if not self._sample.binary or not ((self._split_means > 0) & (self._split_means < 1)).all():
+        inside = (self._split_means > 0) & (self._split_means < 1)
+        if not (self._analysis.sample.binary and inside.all()):
             raise NotIdentifiedError(
-                f"An odds ratio needs {self._sample.outcome!r} to be 0/1 or yes/no, with both "
-                "risks strictly between 0 and 1. Report the difference."
+                f"An odds ratio needs {self._analysis.sample.outcome!r} to be 0/1 or yes/no, with "
+                "both risks strictly between 0 and 1. Report the difference."
             )
         return self._ratio("logit")
 
@@ -107,13 +107,13 @@ class Effect(Estimate):
         For `ip_weight` this is the textbook's "robust" standard error. For `standardize` it
         ignores the noise in the outcome altogether, and serves only to show that failure.
         """
-        splits = [split._replace(influence=split.scores) for split in self._splits]
-        return self._rescored(self._sample, splits, "naive")
+        splits = [split._replace(influence=split.scores) for split in self._analysis.splits]
+        return Effect(self._analysis._replace(splits=splits, se_kind="naive"))
 
     def split_sample(self, fold: Any = 0) -> "Effect":
         """The single split-sample estimate: one fold's scores, from models trained on the rest."""
-        sample, split = keep_one_fold(self._sample, self._plan, self._method, self._splits, fold)
-        return self._rescored(sample, [split], "one fold")
+        sample, split = keep_one_fold(self._analysis, fold)
+        return Effect(self._analysis._replace(sample=sample, splits=[split], se_kind="one fold"))
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -124,15 +124,25 @@ class Effect(Estimate):
         `score_treated` and `score`, less any that the estimator does not use. With `repeats`, each
         person has a row for each `repeat`, and the estimate is the median of the repeats' means.
         """
-        tables = [person_table(self._sample, split) for split in self._splits]
+        tables = [person_table(self._analysis.sample, split) for split in self._analysis.splits]
         if len(tables) == 1:
             return tables[0]
         return pd.concat([table.assign(repeat=number) for number, table in enumerate(tables)])
 
     @cached_property
     def diagnostics(self) -> dict[str, float]:
-        """The numbers behind the summary, such as `clipped` and `effective_treated`."""
-        return measure(self._sample, self._typical_split)
+        """The numbers behind the summary, by name, less any that the estimator does not use.
+
+        - `rows`, `treated`, `untreated` and `missing_outcomes` count the rows used.
+        - `outcome_r2` and `outcome_rmse` say how well the outcome model predicts, and
+          `treatment_auc` how well the treatment model does.
+        - `min_propensity` and `max_propensity` are before clipping, and `clipped` counts the
+          propensities that it moved.
+        - `effective_treated` and `effective_untreated` are the arms' effective sample sizes.
+        - `min_chance_observed` and `clipped_censoring` are the censoring model's lowest
+          probability before clipping, and the number clipped.
+        """
+        return measure(self._analysis.sample, self._typical_split)
 
     def balance(self) -> pd.DataFrame:
         """Each covariate's standardized difference between arms, `before` and `after` weighting.
@@ -141,7 +151,9 @@ class Effect(Estimate):
         """
         weights = self._weighted_split().weights
         assert weights is not None
-        return standardized_differences(self._sample, weights.values, self._plan.population)
+        return standardized_differences(
+            self._analysis.sample, weights.values, self._analysis.plan.population
+        )
 
     def plot_overlap(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the propensities of the treated above those of the untreated."""
@@ -149,7 +161,7 @@ class Effect(Estimate):
 
         propensity = self._weighted_split().predictions.treatment
         assert propensity is not None
-        return plot_overlap(self._sample, propensity, ax)
+        return plot_overlap(self._analysis.sample, propensity, ax)
 
     def plot_balance(self, ax: "Axes | None" = None) -> "Axes":
         """Draw `balance()`, for the 25 covariates that are furthest out of balance."""
@@ -159,19 +171,15 @@ class Effect(Estimate):
 
     @property
     def _typical_split(self) -> Split:
-        return self._splits[self._middle[0]]
-
-    def _rescored(self, sample: Sample, splits: list[Split], errors: str) -> "Effect":
-        models, adjustment = self._models, self._adjustment
-        return Effect(sample, self._plan, self._method, models, adjustment, splits, errors)
+        return self._analysis.splits[self._middle[0]]
 
     def _weighted_split(self) -> Split:
-        if not self._method.weighs:
+        if not self._analysis.method.weighs:
             raise ValueError("standardize fits no treatment model. Use aipw, tmle or ip_weight.")
         return self._typical_split
 
     def _ratio(self, link: str) -> Estimate:
-        sample = self._sample
+        sample = self._analysis.sample
         for arm in (0, 1):  # the models would put such a risk near the edge, with a tiny error
             seen = sample.y[(sample.a == arm) & sample.observed]
             if not seen.any() or (link == "logit" and seen.all()):
@@ -182,7 +190,8 @@ class Effect(Estimate):
                 )
         logarithm, se = self._contrast([-1, 1], link)
         ratio = math.exp(logarithm)
-        return Estimate(ratio, se and ratio * se, self.df, "log", NO_VALID_SE)
+        of = "odds" if link == "logit" else "risks" if sample.binary else "means"
+        return Ratio(ratio, se and ratio * se, self.df, of)
 
     def _contrast(self, signs: list[int], link: str = "identity") -> tuple[float, float | None]:
         """A signed sum of the means on a link's scale, with its standard error.
@@ -192,11 +201,11 @@ class Effect(Estimate):
         forward, _, slope = get_link(link)
         estimate = float(forward(self._means) @ signs)
         variances = []
-        for split, means in zip(self._splits, self._split_means, strict=True):
+        for split, means in zip(self._analysis.splits, self._split_means, strict=True):
             if split.influence is None:
                 return estimate, None
             variance = _variance_of_mean(
-                signs / slope(means) @ split.influence, self._sample.clusters
+                signs / slope(means) @ split.influence, self._analysis.sample.clusters
             )
             variances.append(variance + (forward(means) @ signs - estimate) ** 2)
         return estimate, math.sqrt(statistics.median(variances))

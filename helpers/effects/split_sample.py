@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 
 from ..columns import list_some
-from .analysis import Method, Plan, Split, ingredients
+from .analysis import Analysis, Split, ingredients
 from .crossfit import Predictions
 from .sample import Sample
 from .weights import Weights
 
 
-def keep_one_fold(
-    sample: Sample, plan: Plan, method: Method, splits: list[Split], fold: Any
-) -> tuple[Sample, Split]:
+def keep_one_fold(analysis: Analysis, fold: Any) -> tuple[Sample, Split]:
     """One fold's people, scored afresh from the predictions already made for them."""
+    sample, plan, method, splits = analysis.sample, analysis.plan, analysis.method, analysis.splits
     if not plan.held_out or len(splits) > 1 or not (method.predicts and method.weighs):
         raise ValueError("split_sample needs aipw or tmle with two or more folds and repeats=1.")
     whole, weights = splits[0].predictions, splits[0].weights

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..estimate import NotIdentifiedError
 from .crossfit import Predictions
-from .models import DEFAULT_LEARNER, KnownModel, Model
+from .models import Model
 from .sample import Sample
 
 DEFAULT_CLIP = 0.01
@@ -33,9 +33,9 @@ def make_weights(
     def floor(role: str, happened: np.ndarray) -> float:
         if clip is not None:
             return clip
-        if isinstance(models[role], KnownModel):
+        if models[role].kind == "known":
             return 0.0
-        if models[role].description == DEFAULT_LEARNER:
+        if models[role].kind == "default":
             # Among m people, none weighs over sqrt(m) times the average. The floor falls to zero
             # as the sample grows, so the estimate stays doubly robust.
             return happened.mean() / max(np.sqrt(happened.sum()), 5)

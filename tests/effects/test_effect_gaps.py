@@ -109,3 +109,10 @@ def test_a_column_of_lists_is_named():
 def test_the_overlap_plot_spreads_out_a_rare_treatment():
     ax = run(draw(slope=0.3, intercept=-3.5)).plot_overlap(Figure().subplots())
     assert sum(bar.get_height() > 0 for bar in ax.patches) > 8
+
+
+def test_a_gap_that_no_one_column_marks_names_the_columns_as_columns():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    data = pd.DataFrame({"u": x[:, 0], "v": x[:, 1], "A": x.sum(axis=1) > 0, "Y": x[::-1, 0]})
+    with pytest.raises(helpers.NotIdentifiedError, match=r"judging by the columns '[uv]', '[uv]'"):
+        helpers.aipw(data, "A", "Y", ["u", "v"])

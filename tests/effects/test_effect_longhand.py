@@ -223,7 +223,7 @@ def test_clipping_is_counted_and_shown(data):
     effect, count = run(data, clip=0.3), np.sum((pi < 0.3) | (pi > 0.7))
     assert effect.rows.propensity.to_numpy() == pytest.approx(pi.clip(0.3, 0.7))
     assert effect.diagnostics["clipped"] == count > 0
-    assert f"{count} clipped to [0.3, 0.7]" in repr(effect)
+    assert f"{count} clipped, to keep all between 0.3 and 0.7" in " ".join(repr(effect).split())
 
 
 @pytest.mark.parametrize(("population", "score"), [("all", "ATE"), ("treated", "ATTE")])

@@ -138,3 +138,32 @@ def test_a_dask_cluster_gives_identical_results(data):
             remote = forest_rows(data)
         assert stream.data
     assert remote.equals(forest_rows(data, n_jobs=1))
+
+
+def test_the_overlap_legend_is_clear_of_the_bars(data, ax):
+    helpers.aipw(data, "A", "Y", ["X"], **FORMULAS).plot_overlap(ax).figure.canvas.draw()
+    assert not ax.get_legend().get_window_extent().overlaps(ax.bbox)
+
+
+def test_a_forest_plot_names_the_estimators_in_words(data):
+    ax = helpers.compare(data, "A", "Y", ["X"], **FORMULAS).plot()
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    assert names == ["Standardization", "IP weighting", "AIPW", "TMLE"]
+
+
+def test_a_ratio_says_what_it_divides(data):
+    assert "ratio of means" in repr(helpers.aipw(data, "A", "Y", ["X"], **FORMULAS).ratio())
+    effect = helpers.aipw(data.assign(Y=data.Y > 1), "A", "Y", ["X"], **FORMULAS)
+    assert "ratio of risks" in repr(effect.ratio())
+    assert "ratio of odds" in repr(effect.odds_ratio())
+
+
+def test_the_caution_about_training_rows_does_not_depend_on_a_learners_name(data):
+    def cautioned(model):
+        effect = helpers.aipw(
+            data, "A", "Y", ["X"], outcome_model=model, treatment_model=0.5, folds=1
+        )
+        return "A learner that" in repr(effect)
+
+    assert cautioned(type("my_formula", (LinearRegression,), {})())
+    assert not cautioned("X")

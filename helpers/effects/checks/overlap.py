@@ -76,10 +76,11 @@ class OverlapCheck:
         lacking = f"in the other arm of {sample.treatment!r}"
         if unobserved_arm is not None:
             lacking = f"with {sample.describe_arm(unobserved_arm)} and a known {sample.outcome!r}"
-        return (
-            f"About {gap.share:.0%} of the {'people' if self.everyone else 'treated'}, "
-            f"{_who(sample, gap)}, have almost nobody like them {lacking}."
-        )
+        share = f"About {gap.share:.0%} of the {'people' if self.everyone else 'treated'}"
+        if who := _who(sample, gap):
+            return f"{share}, {who}, have almost nobody like them {lacking}."
+        columns = f"column{'s' * (len(gap.covariates) > 1)} {list_some(gap.covariates)}"
+        return f"{share} have almost nobody like them {lacking}, judging by the {columns}."
 
 
 def _widest(gaps: Iterable[Gap]) -> Gap | None:
@@ -90,8 +91,8 @@ def _widest(gaps: Iterable[Gap]) -> Gap | None:
     return next((gap for gap in gaps if gap.share >= 0.8 * widest), None)
 
 
-def _who(sample: Sample, gap: Gap) -> str:
-    """The values that mark out a gap, if they can be listed, and otherwise the columns."""
+def _who(sample: Sample, gap: Gap) -> str | None:
+    """The values that mark out a gap, if they can be listed."""
     name, *others = gap.covariates
     if not others and gap.share < 0.9:
         if name in sample.categories:
@@ -104,4 +105,4 @@ def _who(sample: Sample, gap: Gap) -> str:
         if one_end and sample.data[name].dtype.kind in "biuf":
             span = f"{low:g}" if low == high else f"from {low:g} to {high:g}"
             return f"those whose {name!r} is {span}"
-    return f"marked out by {list_some(gap.covariates)}"
+    return None
