@@ -9,7 +9,9 @@ import numpy as np
 from .layout import Places
 
 MARGIN = 3.0  # left clear around every variable, in points
-HEAD_ROOM = 5.5  # between the tips of two arrows into one variable
+HEAD_MIDDLE = 5.5  # how far behind its tip the middle of an arrowhead lies
+HEAD_ROOM = 4.5  # left clear around that middle
+BOWS_TRIED = 12
 BOWS = [0.0, *(side * depth for depth in range(8, 130, 6) for side in (1, -1))]
 
 
@@ -21,7 +23,7 @@ def connect(
     centre = np.array(list(centres.values()))
     half = np.array([halves[name] for name in centres]) + MARGIN
     curves: dict[tuple[str, str], np.ndarray] = {}
-    tips: dict[str, list[np.ndarray]] = {name: [] for name in centres}
+    segments, heads = np.empty((0, 2, 2)), np.empty((0, 2))  # of the arrows drawn so far
     lanes = None
     for cause, effect in sorted(edges, key=lambda edge: math.dist(*(centres[n] for n in edge))):
         ends = [index[cause], index[effect]]
@@ -29,17 +31,31 @@ def connect(
         bows = (_bow(centres[cause], centres[effect], depth) for depth in BOWS)
         clear = (bow for bow in bows if not _hits(bow[:-1], bow[1:], *others).any())
         options = []
-        for bow in islice(clear, 6):  # take the first whose head has room, or else the flattest
-            options.append(_trim(bow, centre[ends], half[ends]))
-            if all(math.dist(options[-1][-1], tip) > HEAD_ROOM for tip in tips[effect]):
-                options.reverse()
+        for bow in islice(clear, BOWS_TRIED):  # the flattest of those with the fewest clashes
+            curve = _trim(bow, centre[ends], half[ends])
+            options.append((_clashes(curve, segments, heads), curve))
+            if not options[-1][0]:
                 break
         if not options:
             lanes = lanes or _lanes(centre, half)
-            options = [_trim(_detour(lanes, ends, centre), centre[ends], half[ends])]
-        curves[cause, effect] = options[0]
-        tips[effect].append(options[0][-1])
+            options = [(0, _trim(_detour(lanes, ends, centre), centre[ends], half[ends]))]
+        curves[cause, effect] = curve = min(options, key=lambda option: option[0])[1]
+        segments = np.vstack([segments, np.stack([curve[:-1], curve[1:]], axis=1)])
+        heads = np.vstack([heads, _head(curve)])
     return curves
+
+
+def _clashes(curve: np.ndarray, segments: np.ndarray, heads: np.ndarray) -> int:
+    """How many earlier heads this arrow runs through, plus one if its own head is run through."""
+    room = np.full((1, 2), HEAD_ROOM)
+    theirs = _hits(curve[:-1], curve[1:], heads, room).any(axis=0)
+    return int(theirs.sum() + _hits(segments[:, 0], segments[:, 1], _head(curve), room).any())
+
+
+def _head(curve: np.ndarray) -> np.ndarray:
+    """The middle of the arrowhead, as one row."""
+    back = curve[-2] - curve[-1]
+    return curve[-1:] + HEAD_MIDDLE * back / np.hypot(*back)
 
 
 def _bow(start: np.ndarray, end: np.ndarray, depth: float) -> np.ndarray:

@@ -110,3 +110,14 @@ def test_adjusted_variables_are_boxed_and_unmeasured_ones_dashed():
 def test_a_huge_drawing_is_refused():
     with pytest.raises(ValueError, match="at most 100"):
         Diagram([(f"L{i}", "Y") for i in range(100)]).plot()
+
+
+def test_no_arrow_runs_through_the_head_of_another():
+    confounders = (f"therapy <- {name} -> pain" for name in ["age", "job", "baseline pain"])
+    arrows = [*confounders, "therapy -> painkillers -> pain", "therapy -> pain <- clinic"]
+    ax = Diagram("; ".join(arrows)).plot("therapy", "pain")
+    for (one, one_head), (other, other_head) in combinations(
+        zip(ax.lines, ax.patches, strict=True), 2
+    ):
+        for line, head in [(one, other_head), (other, one_head)]:
+            assert not line.get_path().intersects_path(head.get_path(), filled=False)
