@@ -1,9 +1,10 @@
 """Set up the course's Python environment if need be, then run a `whatif` command in it.
 
-python run.py book    build the site
-python run.py lab     open the pages as notebooks
-python run.py test    run the tests
-python run.py --help  list every command
+python run.py book        build the site
+python run.py lab         open the pages as notebooks
+python run.py lab FOLDER  open your own notebooks and data
+python run.py test        run the tests
+python run.py --help      list every command
 """
 
 import hashlib

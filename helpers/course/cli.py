@@ -48,10 +48,14 @@ def test(args: argparse.Namespace) -> None:
 
 
 def lab(args: argparse.Namespace) -> None:
-    pages.require_checkout("lab")
+    # Not left to argparse, which would take the 9000 of `--port 9000` for the folder.
+    options = args.extra
+    folder = Path(options.pop(0)) if options and not options[0].startswith("-") else None
+    if folder is None:
+        pages.require_checkout("lab")
     from .lab import open_lab
 
-    open_lab(args.extra)
+    open_lab(folder, options)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -62,7 +66,12 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--out", type=Path, metavar="DIR", help="put the site in this folder")
     command.set_defaults(run=book)
 
-    command = commands.add_parser("lab", help="open the pages as notebooks in JupyterLab")
+    command = commands.add_parser(
+        "lab",
+        help="open the pages, or a folder of your own, in JupyterLab",
+        usage="whatif lab [FOLDER] [options for JupyterLab]",
+        description="Open FOLDER in JupyterLab. Without one, open the course's pages as notebooks.",
+    )
     command.set_defaults(run=lab)
 
     export_commands.add_commands(commands)
