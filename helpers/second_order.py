@@ -95,14 +95,18 @@ def second_order_bias(
 
     >>> import helpers, numpy as np
     >>> rng = np.random.default_rng(0)
-    >>> training, rest = (helpers.draw_confounded(rng, 4000) for _ in range(2))
+    >>> training = helpers.draw_confounded(rng, 4000)
+    >>> rest = helpers.draw_confounded(rng, 4000)
     >>> z = np.vander(training.X[training.A == 1], 3)
     >>> check = helpers.second_order_bias(
-    ...     rest.A, rest.Y, predicted_outcome=np.full(4000, 2.0), propensity=np.full(4000, 0.5),
+    ...     rest.A, rest.Y,
+    ...     predicted_outcome=np.full(4000, 2.0), propensity=np.full(4000, 0.5),
     ...     basis=np.vander(rest.X, 3), omega=z.T @ z / len(training),
     ... )
-    >>> check.rejects(), round(check.original.estimate, 1), round(check.corrected.estimate, 1)
-    (True, 2.5, 2.0)
+    >>> check.rejects()
+    True
+    >>> round(check.original.estimate, 1), round(check.corrected.estimate, 1)
+    (2.5, 2.0)
     """
     treated = _numbers("treatment", treatment)
     n = len(treated)

@@ -42,7 +42,8 @@ class Diagram:
     Examples
     --------
     >>> import helpers
-    >>> diagram = helpers.Diagram("U -> A; U -> L -> Y; A -> Y", unmeasured=["U"])
+    >>> arrows = "U -> A; U -> L -> Y; A -> Y"
+    >>> diagram = helpers.Diagram(arrows, unmeasured=["U"])
     >>> diagram.adjustment_sets("A", "Y")
     [{'L'}]
     >>> diagram.check("A", "Y", adjust=[])
@@ -176,7 +177,10 @@ class Diagram:
         return draw(self.graph, self.unmeasured, adjusted, (treatment, outcome), ax)
 
     def known(self, names: Names) -> set[str]:
-        """One name or several as a set, or an error if the diagram lacks any of them."""
+        """One name or several as a set, or an error if the diagram lacks any of them.
+
+        :meta private:
+        """
         names = (
             list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
         )
@@ -193,7 +197,10 @@ class Diagram:
     def question(
         self, treatment: str | None, outcome: str | None, adjust: Names | None
     ) -> tuple[str, str, set[str]]:
-        """A checked treatment, outcome and adjustment set, taking any that is None from marks."""
+        """A checked treatment, outcome and adjustment set, taking any that is None from marks.
+
+        :meta private:
+        """
         treatment, outcome = self._one("treatment", treatment), self._one("outcome", outcome)
         if treatment == outcome:
             raise ValueError(f"{treatment!r} cannot be both the treatment and the outcome.")

@@ -25,8 +25,10 @@ class World:
     ----------
     diagram
         A `Diagram`, or the text of one.
-    treatment, outcome
-        The effect of interest. By default, the variables that the diagram marks.
+    treatment
+        The variable whose effect is of interest. By default, the one that the diagram marks.
+    outcome
+        The variable on which it acts. By default, the one that the diagram marks.
     coefficients
         Numbers for arrows, such as `{"A -> Y": 2}`.
     noise
@@ -45,8 +47,10 @@ class World:
     --------
     >>> import helpers
     >>> world = helpers.World("L -> A; L -> Y; A -> Y", "A", "Y", {"A -> Y": 2})
-    >>> world.effect, world.coefficient(adjust=[]), world.coefficient(adjust=["L"])
-    (2.0, 2.5, 2.0)
+    >>> world.effect
+    2.0
+    >>> world.coefficient(adjust=[]), world.coefficient(adjust=["L"])
+    (2.5, 2.0)
     """
 
     def __init__(

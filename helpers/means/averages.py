@@ -61,7 +61,8 @@ def sample_means(
     Examples
     --------
     >>> import helpers
-    >>> helpers.sample_means(helpers.load_data("two_levels"), levels=[0, 1, 2]).round(2)
+    >>> data = helpers.load_data("two_levels")
+    >>> helpers.sample_means(data, levels=[0, 1, 2]).round(2)
        n    mean     se
     A
     0  8   67.50  18.78

@@ -29,8 +29,10 @@ def fit_polynomial(data: pd.DataFrame, degree: int, x: str = "A", y: str = "Y") 
     degree
         The highest power, at most 100: 0 is a constant, 1 a line and 2 a parabola. The data
         must have more distinct values of `x` than this.
-    x, y
-        The names of the predictor and the outcome.
+    x
+        The name of the predictor's column.
+    y
+        The name of the outcome's column.
 
     Examples
     --------

@@ -22,10 +22,14 @@ def local_line(data: pd.DataFrame, at: float, within: float, x: str = "A", y: st
     ----------
     data
         One row for each person.
-    at, within
+    at
+        The value of `x` at the middle of the window.
+    within
         The window runs from ``at - within`` to ``at + within``, ends included.
-    x, y
-        The names of the predictor and the outcome.
+    x
+        The name of the predictor's column.
+    y
+        The name of the outcome's column.
 
     Returns
     -------

@@ -1,6 +1,5 @@
 """Exact best-subset selection, by branch and bound."""
 
-from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
@@ -49,16 +48,6 @@ class BestSubset(SubsetRegression):
     >>> helpers.BestSubset(criterion="bic").fit(X, y).selected_
     ['sex', 'bmi', 'bp', 's3', 's5']
     """
-
-    def __init__(
-        self,
-        criterion: str = "aic",
-        keep: Sequence[str | int] | str | None = None,
-        max_variables: int | None = None,
-    ) -> None:
-        self.criterion = criterion
-        self.keep = keep
-        self.max_variables = max_variables
 
     def _search(self, search: SubsetSearch) -> list[Fit]:
         free = _distinct(search)

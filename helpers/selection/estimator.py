@@ -2,6 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, Self
@@ -30,9 +31,15 @@ from .search import SubsetSearch
 class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
     """A linear or logistic regression on the variables that a subclass's `_search` picks."""
 
-    criterion: str
-    keep: Any
-    max_variables: int | None
+    def __init__(
+        self,
+        criterion: str = "aic",
+        keep: Sequence[str | int] | str | None = None,
+        max_variables: int | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.keep = keep
+        self.max_variables = max_variables
 
     @abstractmethod
     def _search(self, search: SubsetSearch) -> list[Fit]:

@@ -55,8 +55,8 @@ class Stepwise(SubsetRegression):
     >>> import helpers
     >>> people = helpers.load_data("nhefs").dropna(subset="wt82_71")
     >>> X = people[["sex", "race", "age", "wt71", "qsmk"]]
-    >>> model = helpers.Stepwise(criterion="bic", keep=["sex"]).fit(X, people["wt82_71"])
-    >>> model.path_["change"].tolist()
+    >>> model = helpers.Stepwise(criterion="bic", keep=["sex"])
+    >>> model.fit(X, people["wt82_71"]).path_["change"].tolist()
     ['start', '+ age', '+ wt71', '+ qsmk']
     """
 
@@ -67,10 +67,8 @@ class Stepwise(SubsetRegression):
         keep: Sequence[str | int] | str | None = None,
         max_variables: int | None = None,
     ) -> None:
+        super().__init__(criterion, keep, max_variables)
         self.direction = direction
-        self.criterion = criterion
-        self.keep = keep
-        self.max_variables = max_variables
 
     def _search(self, search: SubsetSearch) -> list[Fit]:
         if self.direction not in ("forward", "backward", "both"):

@@ -50,11 +50,12 @@ class KernelRegression(RegressorMixin, BaseEstimator):
     --------
     >>> import helpers
     >>> dose = helpers.load_data("dose")
-    >>> model = helpers.KernelRegression(bandwidth=10).fit(dose[["A"]].to_numpy(), dose["Y"])
+    >>> X, y = dose[["A"]].to_numpy(), dose["Y"].to_numpy()
+    >>> model = helpers.KernelRegression(bandwidth=10).fit(X, y)
     >>> model.predict([[90]]).round(1)
     array([185.3])
-    >>> print((model.weights([[90]]) @ dose["Y"].to_numpy()).round(1))
-    [185.3]
+    >>> (model.weights([[90]]) @ y).round(1)
+    array([185.3])
     """
 
     def __init__(self, bandwidth: str | ArrayLike = "cv", seed: int = 0) -> None:

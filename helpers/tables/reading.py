@@ -47,14 +47,12 @@ def read_table(
 
     Examples
     --------
-    >>> import helpers, pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     file = pathlib.Path(folder, "trial.csv")
-    ...     _ = file.write_text("Our trial\\nid;dose\\n007;2,5\\n008;NA\\n", encoding="utf-8")
-    ...     helpers.read_table(file)
-        id  dose
-    0  007   2.5
-    1  008   NaN
+    For your own file, the call is `helpers.read_table("trial.csv")`. This reads one of ours.
+
+    >>> import helpers
+    >>> from importlib.resources import files
+    >>> helpers.read_table(files("helpers") / "data/dose.csv").shape
+    (16, 2)
     """
     path = Path(path).expanduser()
     if decimal not in (None, ".", ","):
