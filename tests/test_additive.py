@@ -7,8 +7,8 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 from helpers import AdditiveModel, NotIdentifiedError
-from helpers.smoothers.backfitting import Backfitter
 from helpers.links import LINKS
+from helpers.smoothers.backfitting import Backfitter
 
 pytestmark = pytest.mark.filterwarnings("error")
 
