@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import Generator
 
 import helpers
-from helpers.glm import least_squares
+from helpers.means.glm import least_squares
 
 from .. import AdjustmentSet, Number, Written, problem
 

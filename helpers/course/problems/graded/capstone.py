@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.special import expit
 
 import helpers
-from helpers.glm import least_squares, solve_glm
+from helpers.means.glm import least_squares, solve_glm
 
 from .. import AdjustmentSet, Number, Written, problem
 from .adjustment import letters, spell
