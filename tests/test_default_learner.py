@@ -118,9 +118,48 @@ def test_a_pilot_costs_little_accuracy(mean, monkeypatch):
 def test_every_row_helps_to_place_a_step_that_the_pilot_found():
     x, y, _ = draw(lambda x: 5.0 * (x[1] > 0.4), n=5000)
     search = Search(Table(x.T), Response(y / y.std(), binary=False), None)
-    search._start_from(np.arange(100))
+    search.run_after(np.arange(100))
     knots = [f.knot for term in search.chosen for f in term if f.shape == "step"]
     assert knots == pytest.approx([0.4], abs=0.003)
+
+
+def test_a_term_too_weak_for_the_pilot_is_found_with_every_row():
+    x, y, _ = draw(lambda x: x[0] + 0.06 * x[1] * x[2], n=20_000)  # t is 8.5, or 1.3 in the pilot
+    search = Search(Table(x.T), Response(y / y.std(), binary=False), None)
+    search.run_after(np.arange(500))
+    assert {1, 2} in [{factor.column for factor in term} for term in search.chosen]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slope_may_change_sign_abruptly(seed):
+    def mean(x):
+        return 2 * x[1] * np.sign(x[0] - 0.3)
+
+    x, y, new = draw(mean, seed=seed)
+    assert rms(DefaultRegressor().fit(x, y).predict(new) - mean(new.T)) < 0.4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_term_is_chosen_just_to_fit_an_outlier(seed):
+    x, y, _ = draw(lambda x: 3 * x[0], n=400, seed=seed)
+    y[np.argmax(x[:, 0] * x[:, 1])] += 30
+    assert all("×" not in term for term in DefaultRegressor().fit(x, y).terms_)
+
+
+def test_outliers_still_count_towards_the_mean():
+    rng = np.random.default_rng(0)
+    x, costs = rng.normal(size=(2000, 3)), rng.lognormal(0, 1.5, size=2000)
+    assert DefaultRegressor().fit(x, costs).predict(x).mean() == pytest.approx(costs.mean(), 0.02)
+
+
+def test_an_outcome_model_shrinks_confounders_less_than_a_predictor_would():
+    x, y, _ = draw(lambda x: 0.07 * x.sum(axis=0), n=500, p=40)
+    x = np.c_[x, np.arange(500) % 2]
+    plain, outcome = (
+        np.diff(DefaultRegressor(treatment).fit(x, y).predict(np.outer([0, 1], np.r_[[1] * 40, 0])))
+        for treatment in (None, -1)
+    )
+    assert outcome > 1.1 * plain > 0
 
 
 def test_a_pilot_that_would_miss_an_arm_is_skipped(monkeypatch):

@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .regression import Regression
 from .response import Response
 
-REGRESSION_ROWS = 20_000  # at most, from each class or arm; boosting sees every row
-PILOT_ROWS = 6000  # in all, shared equally between the classes or arms
+# These two are shared equally between the classes or arms. Boosting sees every row.
+REGRESSION_ROWS = 20_000  # rising with the square root of the sample, to twice as many
+PILOT_ROWS = 3000
 BOOSTING_ROWS = 2000  # at least; with fewer, trees find little but noise
 BOOSTING_COLUMNS = 20
 FARTHEST = 4  # standard deviations; beyond them a binary outcome has too little to say
@@ -24,7 +25,7 @@ def _pilot(
 ) -> np.ndarray | None:
     """Positions in `rows` of the first few people drawn from each group, if a pilot will help."""
     first = np.concatenate([group[: PILOT_ROWS // len(drawn)] for group in drawn])
-    if len(rows) <= 3 * PILOT_ROWS or (treatment is not None and np.ptp(X[first, treatment]) == 0):
+    if len(rows) <= 2 * PILOT_ROWS or (treatment is not None and np.ptp(X[first, treatment]) == 0):
         return None  # it would save little time, or lack an arm
     return np.flatnonzero(np.isin(rows, first))
 
@@ -39,7 +40,8 @@ class _DefaultLearner(BaseEstimator):
         treatment = self._treatment_column(X)
         groups = y if binary else np.zeros(len(y)) if treatment is None else X[:, treatment]
         members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-        drawn = [rng.permutation(rows)[:REGRESSION_ROWS] for rows in members]
+        most = int(REGRESSION_ROWS * np.sqrt(np.clip(len(y) / REGRESSION_ROWS / 2, 1, 4)))
+        drawn = [rng.permutation(rows)[: most // len(members)] for rows in members]
         rows = np.sort(np.concatenate(drawn))
         shares = [len(some) / len(every) for some, every in zip(drawn, members, strict=True)]
         # As in a case-control study, sampling by class shifts only the intercept.

@@ -4,8 +4,6 @@ import numpy as np
 
 from .response import Response
 
-STEPS = 12
-STEPS_AFTER_PILOT = 3
 DECAY = 3.0  # the ridge penalty on the units' weights
 
 
@@ -19,28 +17,18 @@ def fit_units(
     base: np.ndarray,
     response: Response,
     weights: np.ndarray,
-    pilot: np.ndarray | None,
+    steps: int,
+    caution: float = 0.01,
+    people: np.ndarray | None = None,
 ) -> tuple[np.ndarray, float]:
     """Improve `weights`, for a regression on `base` and the units. Return them and the misfit.
 
-    Given `pilot` rows, all but the last few steps look only at those.
+    Damped Gauss-Newton steps need a dozen passes where gradient descent needs hundreds. The
+    first step's damping is `caution`, which can be small if `weights` are already good.
     """
     root, target = np.sqrt(response.weights / response.noise()), response.target
-    if pilot is None:
-        return _descend(x, base, target, root, weights, STEPS)
-    weights, _ = _descend(x[:, pilot], base[:, pilot], target[pilot], root[pilot], weights, STEPS)
-    return _descend(x, base, target, root, weights, STEPS_AFTER_PILOT)
-
-
-def _descend(
-    x: np.ndarray,
-    base: np.ndarray,
-    target: np.ndarray,
-    root: np.ndarray,
-    weights: np.ndarray,
-    steps: int,
-) -> tuple[np.ndarray, float]:
-    """Damped Gauss-Newton steps need a dozen passes where gradient descent needs hundreds."""
+    if people is not None:
+        x, base, root, target = x[:, people], base[:, people], root[people], target[people]
     inputs, target = np.vstack([x, np.ones(len(root))]), target * root
     penalty = np.r_[np.full(len(base), 1e-3), np.ones(len(weights)), np.full(weights.size, DECAY)]
     linear = len(base) + len(weights)
@@ -52,7 +40,7 @@ def _descend(
         return residual @ residual + penalty @ parameters**2, design, parameters, residual
 
     loss, design, parameters, residual = regress(weights)
-    damping = 0.01 * len(root) * (np.arange(len(penalty)) >= linear)
+    damping = caution * len(root) * (np.arange(len(penalty)) >= linear)
     for _ in range(steps):
         steepness = parameters[len(base) : linear, None] * (root - design[len(base) :] ** 2 / root)
         jacobian = np.vstack([design, (steepness[:, None] * inputs).reshape(weights.size, -1)])

@@ -2,7 +2,10 @@
 
 import numpy as np
 from scipy.special import expit, logit
+from sklearn.utils import gen_batches
 
+OUTLIER = 5  # times the mean size of a residual: four standard deviations, if they are normal
+BLOCK = 2000  # people at a time, so that the work stays in the processor's cache
 LEAST_NOISE = 1e-8  # so that an exact fit does not go on to explain rounding error
 
 
@@ -10,11 +13,12 @@ class Response:
     """`y` is standardized or binary. If binary, `fitted` is a log odds.
 
     Regressing `target` with `weights` then takes one Newton step of logistic regression, so
-    the rest of the learner needs only least squares.
+    the rest of the learner needs only least squares. While it is `wary`, outliers get less
+    weight, so that no term is chosen just to fit one of them.
     """
 
     def __init__(self, y: np.ndarray, binary: bool) -> None:
-        self.y, self.binary = y, binary
+        self.y, self.binary, self.wary = y, binary, True
         self.fitted = np.full(len(y), logit(y.mean()) if binary else 0.0)
         self.move_to(self.fitted)
 
@@ -32,13 +36,25 @@ class Response:
         else:
             self.fitted, self.residual = fitted, self.y - fitted
             self.weights = _precision(np.abs(self.residual), fitted - fitted.mean())
+            if self.wary:
+                size = np.abs(self.residual) * np.sqrt(self.weights)
+                limit = OUTLIER * size.mean() + np.sqrt(LEAST_NOISE)
+                self.weights *= (limit / np.maximum(size, limit)) ** 2
         self.target = self.fitted + self.residual
+
+    def trust_outliers(self) -> None:
+        """Give them their full weight, as an estimate of the mean must."""
+        self.wary = False
+        self.move_to(self.fitted)
 
     def cross_products(self, design: np.ndarray) -> np.ndarray:
         """Weighted sums of products of the design's rows, with the target as a last row."""
-        rows = np.vstack([design, self.target])
-        rows *= np.sqrt(self.weights)
-        return rows @ rows.T
+        root, products = np.sqrt(self.weights), np.zeros((len(design) + 1, len(design) + 1))
+        for people in gen_batches(len(root), BLOCK):
+            rows = np.vstack([design[:, people], self.target[people]])
+            rows *= root[people]
+            products += rows @ rows.T
+        return products
 
     def noise(self, squares: float | None = None, parameters: float = 0) -> float:
         """The variance at unit weight, from a residual sum of squares (by default, this fit's)."""

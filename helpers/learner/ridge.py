@@ -8,12 +8,17 @@ from .response import Response
 
 
 def fit_ridge(
-    design: np.ndarray, response: Response, family: np.ndarray, penalty: np.ndarray
+    design: np.ndarray,
+    response: Response,
+    family: np.ndarray,
+    penalty: np.ndarray,
+    share: np.ndarray | None = None,
 ) -> np.ndarray:
     """The coefficients. Row i of `design` starts at penalty[family[i]]; family 0 keeps it.
 
     Empirical Bayes: a penalty is the noise variance over the variance of its family's
     coefficients, and both can be estimated from the fit itself, without cross-validation.
+    Given `share`, each term finally bears only that share of its family's penalty.
     """
     limits = (1e-2 if response.binary else 1e-6), 1e3 * design.shape[1]
     for newton_step in range(12):
@@ -33,4 +38,6 @@ def fit_ridge(
         moved = response.weights @ (fitted - before) ** 2  # in squared standard errors
         if not response.binary or (newton_step >= 2 and moved < 2):
             break
-    return slopes
+    if share is None:
+        return slopes
+    return np.linalg.solve(products[:-1, :-1] + np.diag(penalty[family] * share), products[-1, :-1])

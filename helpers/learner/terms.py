@@ -41,23 +41,28 @@ class Table:
 
     def evaluate(self, terms: Sequence[Term]) -> np.ndarray:
         """The design matrix, with a row for each term."""
-        design = np.ones((len(terms), self.x.shape[1]))
+        design = np.empty((len(terms), self.x.shape[1]))
         for row, term in zip(design, terms, strict=True):
-            for factor in term:
-                row *= self._values[factor] if factor in self._values else self._curve(factor)
+            values: list = [self._values[f] if f in self._values else self._curve(f) for f in term]
+            first, second = [*values, 1.0, 1.0][:2]
+            np.multiply(first, second, out=row)
+            for further in values[2:]:
+                row *= further
         return design
 
     def _curve(self, factor: Factor) -> np.ndarray:
         x, shape = self.x[factor.column], SHAPES[factor.shape]
         if factor in self.scales:
-            values = shape(np.clip(x, *self.scales[factor][2:]), factor.knot)
+            centre, spread, low, high = self.scales[factor]
+            values = shape(x if factor.shape == "step" else x.clip(low, high), factor.knot) - centre
         else:
             values = shape(x, factor.knot)
-            spread = 0.5 if factor.shape == "step" else values.std() + 1e-6
-            self.scales[factor] = values.mean(), spread, x.min() - REACH, x.max() + REACH
-        centre, spread = self.scales[factor][:2]
-        self._values[factor] = (values - centre) / spread
-        return self._values[factor]
+            values = values - (centre := values.mean())
+            spread = 0.5 if factor.shape == "step" else np.sqrt(values @ values / len(x)) + 1e-6
+            self.scales[factor] = centre, spread, x.min() - REACH, x.max() + REACH
+        values *= 1 / spread
+        self._values[factor] = values
+        return values
 
 
 def product(*factors: Factor) -> Term:
@@ -77,10 +82,10 @@ def parts(terms: Iterable[Term]) -> list[Term]:
     return [part for term in terms for size in (1, 2) for part in combinations(term, size)]
 
 
-def bends(column: int, ordered: np.ndarray, count: int) -> list[Term]:
-    """A linear spline, with knots at quantiles of a covariate's sorted values."""
+def spline(column: int, shape: str, ordered: np.ndarray, count: int) -> list[Term]:
+    """Bends or steps, with knots at quantiles of a covariate's sorted values."""
     knots = np.unique(ordered[len(ordered) * np.arange(1, count + 1) // (count + 1)])
-    return [(Factor(column, "bend", knot),) for knot in knots if ordered[0] < knot < ordered[-1]]
+    return [(Factor(column, shape, knot),) for knot in knots if ordered[0] < knot < ordered[-1]]
 
 
 def untied(scores: np.ndarray) -> np.ndarray:

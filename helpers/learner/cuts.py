@@ -1,0 +1,36 @@
+"""Where to put a step. Running sums along a covariate try every cut point at once."""
+
+import numpy as np
+
+from .terms import Factor
+
+FEWEST_BEYOND = 10  # people on either side of a step
+
+
+class Axis:
+    """One covariate's values in rising order, and the places where they may be cut."""
+
+    def __init__(self, column: int, x: np.ndarray) -> None:
+        self.column, self.people = column, np.argsort(x)
+        self.values = x[self.people]
+        n, below = len(x), np.arange(1, len(x))
+        allowed = (self.values[1:] > self.values[:-1]) & (below >= FEWEST_BEYOND)
+        self.places = np.flatnonzero(allowed & (n - below >= FEWEST_BEYOND))
+
+    def best_split(self, residual: np.ndarray) -> tuple[Factor, float]:
+        """The step that best splits standardized residuals, and its squared t statistic."""
+        below, n = self.places + 1.0, len(residual)
+        return self._best(self._sums_below(residual) ** 2 * (n / (below * (n - below))))
+
+    def best_place(self, gains: np.ndarray) -> Factor:
+        """The step that gains most, given what each person would gain by being below it."""
+        return self._best(self._sums_below(gains))[0]
+
+    def _sums_below(self, values: np.ndarray) -> np.ndarray:
+        return values.take(self.people).cumsum().take(self.places)
+
+    def _best(self, scores: np.ndarray) -> tuple[Factor, float]:
+        i = self.places[scores.argmax()]
+        # Not at the midpoint, where a new whole number could sit.
+        knot = 0.618 * self.values[i] + 0.382 * self.values[i + 1]
+        return Factor(self.column, "step", knot), scores.max()
