@@ -37,7 +37,8 @@ def measure(sample: Sample, split: Split) -> dict[str, float]:
         found["treatment_auc"] = _auc(predictions.treatment, a)
         found["min_propensity"] = predictions.treatment.min()
         found["max_propensity"] = predictions.treatment.max()
-        found["clipped"] = np.sum(predictions.treatment != weights.propensity)
+        within_limits = predictions.treatment.clip(*weights.limits)
+        found["clipped"] = np.sum(predictions.treatment != within_limits)
         for name, w in [("treated", weights.values[a]), ("untreated", weights.values[~a])]:
             found[f"effective_{name}"] = w.sum() ** 2 / np.square(w).sum()  # Kish's formula
         if predictions.censoring is not None:

@@ -100,7 +100,9 @@ def aipw() -> None:
     clip
         Keep propensities between `clip` and 1 - `clip`. The default is 0.01, but less if an arm is
         rare, and it leaves alone known propensities and, in the effect in the treated, small ones.
-        With the default learner, the floor for an arm of m people is its share over max(√m, 5).
+        With the default learner, the limits let nobody hold over 1/√m of the weight of an arm of m
+        people. If it is also the outcome model, then for the effect in everyone each propensity
+        moves 1/√m of the way to the share treated. Giving `clip` turns all of that off.
     diagram
         A `Diagram` against which to check the covariates that the models use.
     check_overlap

@@ -120,7 +120,7 @@ class Effect(Estimate):
         """A row for each person, under the data's own index. The mean `score` is the estimate.
 
         The columns are `fold`, `treated`, `outcome`, `predicted_untreated`, `predicted_treated`,
-        `propensity` and `chance_observed` (both after clipping), `weight`, `score_untreated`,
+        `propensity` and `chance_observed` (both as used), `weight`, `score_untreated`,
         `score_treated` and `score`, less any that the estimator does not use. With `repeats`, each
         person has a row for each `repeat`, and the estimate is the median of the repeats' means.
         """

@@ -8,7 +8,6 @@ from ..columns import list_some
 from .analysis import Analysis, Split, ingredients
 from .crossfit import Predictions
 from .sample import Sample
-from .weights import Weights
 
 
 def keep_one_fold(analysis: Analysis, fold: Any) -> tuple[Sample, Split]:
@@ -30,11 +29,10 @@ def keep_one_fold(analysis: Analysis, fold: Any) -> tuple[Sample, Split]:
         raise ValueError(f"Fold {fold!r} is too small to compare the arms. Use fewer folds.")
     kept: dict[str, Any] = {k: v if v is None else v[..., rows] for k, v in vars(whole).items()}
     predictions = Predictions(**kept)
-    weights = Weights(
-        weights.values[rows],
-        weights.propensity[rows],
-        weights.chance_observed[rows],
-        weights.limits,
+    weights = weights._replace(
+        values=weights.values[rows],
+        propensity=weights.propensity[rows],
+        chance_observed=weights.chance_observed[rows],
     )
     scores = method.score(ingredients(sample, plan, predictions, weights))
     return sample, Split(predictions, weights, scores, scores)

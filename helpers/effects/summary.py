@@ -125,6 +125,8 @@ def _fit(effect: "Effect") -> Iterator[Line]:
         yield "Censoring model", f"{models['censoring']}; {lowest}"
     span = f"propensities from {found['min_propensity']:z.3f} to {found['max_propensity']:z.3f}"
     yield "Overlap", f"{span}; {_clipping(found['clipped'], *weights.limits)}"
+    if weights.pull:
+        yield "Steadying", f"propensities moved {weights.pull:.1%} of the way to the share treated"
     sizes = (f"{found[f'effective_{arm}']:,.0f} {arm}" for arm in ("treated", "untreated"))
     yield "Effective sample size", ", ".join(sizes)
 
