@@ -10,7 +10,9 @@ from doubleml import DoubleMLData, DoubleMLIRM
 from econml.dr import LinearDRLearner
 from sklearn import ensemble
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import helpers
 
@@ -88,17 +90,23 @@ def close(limit: float, one: Answer, other: Answer) -> Agreement:
 
 
 def linear() -> Iterator[Race]:
-    learners = LinearRegression(), LogisticRegression()
-    for rows in (500, 10_000, 200_000):
-        data = study("small linear", rows, 10)
-        peers = [("DoubleML", double_ml, 1e-3), ("EconML", econ_ml, 0.5)]
-        for name, peer, limit in peers + [("the bare fits", bare_fits, 1e-3)] * (rows == 500):
+    plain = LinearRegression(), LogisticRegression()
+    scaled = make_pipeline(StandardScaler(), Ridge()), make_pipeline(StandardScaler(), plain[1])
+    for name, learners, design, rows, columns in [
+        ("linear learners", plain, "small linear", 500, 10),
+        ("linear learners", plain, "small linear", 10_000, 10),
+        ("linear learners", plain, "small linear", 200_000, 10),
+        ("scaled ridge and logistic", scaled, "survey", 3000, 30),
+        ("lasso and logistic", (Lasso(alpha=0.01), plain[1]), "small linear", 2000, 10),
+    ]:
+        data = study(design, rows, columns)
+        for peer_name, peer, limit in [("DoubleML", double_ml, 1e-3), ("EconML", econ_ml, 0.5)]:
             yield Race(
-                f"`aipw`, linear learners, {rows:,} × 10",
+                f"`aipw`, {name}, {rows:,} × {columns}",
                 partial(ours, data, learners),
-                {name: partial(peer, data, learners)},
+                {peer_name: partial(peer, data, learners)},
                 partial(close, limit),
-                target=None if peer is bare_fits else 2,
+                target=2,
             )
 
 
@@ -137,7 +145,7 @@ def default() -> Iterator[Race]:
             ensemble.GradientBoostingClassifier(random_state=0),
         ),
     }
-    for rows, columns in [(500, 12), (5000, 30), (50_000, 12)]:
+    for rows, columns in [(500, 12), (5000, 30), (12_000, 12), (50_000, 12)]:
         data = study("smooth index", rows, columns)
         names = list(boosting)[: 2 if rows < 1000 else 1]  # classic boosting falls far behind
         yield Race(

@@ -36,21 +36,15 @@ def python(*arguments: object) -> str:
 
 
 def imports() -> Iterator[Race]:
-    yield Race(
-        "`import helpers`, which loads names on first use",
-        partial(python, "-c", "import helpers"),
-        {"`import doubleml`": partial(python, "-c", "import doubleml")},
-        lambda one, other: Agreement(True, "nothing to compare"),
-        target=2,
-    )
-    yield Race(
-        "`from helpers import aipw`",
-        partial(python, "-c", "from helpers import aipw"),
-        {"`import doubleml`": partial(python, "-c", "import doubleml")},
-        lambda one, other: Agreement(True, "nothing to compare"),
-        target=2,
-        warm=True,
-    )
+    for warm, statement in enumerate(["import helpers", "from helpers import aipw"]):
+        yield Race(
+            f"`{statement}`",
+            partial(python, "-c", statement),
+            {"`import doubleml`": partial(python, "-c", "import doubleml")},
+            lambda one, other: Agreement(True, "nothing to compare"),
+            target=2,
+            warm=bool(warm),
+        )
     yield Race(
         "from starting Python to a first `aipw`, scikit-learn learners",
         partial(python, "-c", DATA + OURS),

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import helpers
 from helpers.effects.linear import find_short_cut
@@ -44,6 +45,29 @@ def test_logistic_regression_stops_where_scikit_learn_does(kind, settings):
     assert found == pytest.approx(learner.fit(x, y > 0.5).predict_proba(new)[:, 1], abs=1e-9)
 
 
+@pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "wide"])
+def test_ridge_predicts_as_scikit_learn_does(kind):
+    x, y, new = draw(COLUMNS[kind])
+    expected = Ridge(alpha=30).fit(x, y).predict(new)
+    assert find_short_cut(Ridge(alpha=30))(x, y, new) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("last", [LinearRegression(), Ridge(), LogisticRegression()], ids=repr)
+def test_a_scaler_may_come_first(last):
+    x, y, new = draw(lambda x: (x + 3) * [1e8, 1e-8, 1, 1, 1, 0])
+    y, pipeline = 1.0 * (y > 0), make_pipeline(StandardScaler(), last)
+    found = find_short_cut(pipeline)(x, y, new)
+    pipeline.fit(x, y)
+    binary = hasattr(last, "predict_proba")
+    expected = pipeline.predict_proba(new)[:, 1] if binary else pipeline.predict(new)
+    assert found == pytest.approx(expected, abs=1e-9)
+
+
+def test_scaling_a_column_that_is_constant_but_for_rounding_is_left_to_scikit_learn():
+    x, y, new = draw(COLUMNS["constant and repeated"])
+    assert find_short_cut(make_pipeline(StandardScaler(), Ridge()))(x, y, new) is None
+
+
 class OwnRegression(LinearRegression):
     pass
 
@@ -51,7 +75,11 @@ class OwnRegression(LinearRegression):
 @pytest.mark.parametrize(
     "learner",
     [
-        Ridge(),
+        Lasso(),
+        Ridge(alpha=0),
+        Ridge(solver="sag"),
+        make_pipeline(StandardScaler(with_mean=False), Ridge()),
+        make_pipeline(StandardScaler(), PolynomialFeatures(), Ridge()),
         OwnRegression(),
         LinearRegression(fit_intercept=False),
         LinearRegression(positive=True),
@@ -67,7 +95,7 @@ def test_any_other_learner_is_left_to_scikit_learn(learner):
     assert find_short_cut(learner) is None
 
 
-@pytest.mark.parametrize("learner", [LinearRegression(), LogisticRegression()], ids=repr)
+@pytest.mark.parametrize("learner", [LinearRegression(), Ridge(), LogisticRegression()], ids=repr)
 def test_badly_scaled_columns_are_left_to_scikit_learn(learner):
     x, y, new = draw(lambda x: x * [1e8, 1, 1, 1, 1, 1])
     assert find_short_cut(learner)(x, 1.0 * (y > 0), new) is None
