@@ -18,9 +18,12 @@ from .progress import progress
 Result = TypeVar("Result")
 
 WORTH_STARTING_WORKERS = 4.0  # seconds of work; a worker takes a second or two to start
+WORTH_WAKING_WORKERS = 1.0  # if they are still running after an earlier job
+WORKERS_LINGER = 300.0  # seconds for which joblib keeps idle workers
 BATCHES_PER_WORKER = 12
 
 _inside_task = ContextVar("inside_task", default=False)
+_workers_last_used = -math.inf
 
 
 def run_tasks(
@@ -31,6 +34,7 @@ def run_tasks(
     With `n_jobs=None`, quick work stays in this process and slow work goes to every core. Inside
     `joblib.parallel_config`, that backend and its number of workers are used.
     """
+    global _workers_last_used
     if _inside_task.get():  # the outer loop already has the cores and the progress bar
         return [task(item) for item in items]
     backend, configured_jobs = get_active_backend()
@@ -42,11 +46,13 @@ def run_tasks(
     with progress(None, len(items), description) as bar:
         with _one_thread():
             started = time.perf_counter()
+            running = started - _workers_last_used < WORKERS_LINGER
+            worthwhile = WORTH_WAKING_WORKERS if running else WORTH_STARTING_WORKERS
             while len(results) < len(items) and (n_jobs is None or workers == 1):
                 results.append(task(items[len(results)]))
                 bar.update()
                 elapsed, left = time.perf_counter() - started, len(items) - len(results)
-                slow = elapsed > 0.5 and elapsed / len(results) * left > WORTH_STARTING_WORKERS
+                slow = elapsed > worthwhile / 8 and elapsed / len(results) * left > worthwhile
                 if slow and workers > 1 and left > 1:
                     break
         rest = items[len(results) :]
@@ -57,6 +63,7 @@ def run_tasks(
             for done in pool(delayed(_run_batch)(task, batch) for batch in batches):
                 results += done
                 bar.update(len(done))
+            _workers_last_used = time.perf_counter()
     return results
 
 

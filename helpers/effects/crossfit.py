@@ -33,7 +33,7 @@ def cross_fit(
         (split, fold, index, seed)
         for split in range(len(splits))
         for fold, seed in enumerate(seeds[split])
-        for index in range(len(models))
+        for index in reversed(range(len(models)))  # a short fit first, since it runs alone
     ]
     results = run_tasks(partial(_fit_fold, models, members), tasks, n_jobs, "Fitting models")
 
