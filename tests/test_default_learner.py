@@ -50,6 +50,20 @@ def test_finds_the_true_terms_and_predicts_well(mean, terms):
     assert rms(model.predict(new) - mean(new.T)) < 0.25
 
 
+@pytest.mark.parametrize("columns", [40, 300])
+def test_finds_a_product_of_covariates_that_do_nothing_alone(columns):
+    x, y, _ = draw(lambda x: x[0] + x[7] * x[21], n=600, p=columns)
+    assert "x7 × x21" in DefaultRegressor().fit(x, y).terms_
+
+
+@pytest.mark.parametrize(("mean", "bent"), [(lambda f: f, False), (np.tanh, True)])
+def test_a_curve_in_the_fit_itself_is_noticed(mean, bent):
+    x, y, _ = draw(lambda x: 2 * mean(x[0] + x[1]))
+    response = Response(y, binary=False)
+    response.move_to(LinearRegression().fit(x, y).predict(x))
+    assert response.bends() == bent
+
+
 def test_sweeping_gives_the_least_squares_coefficients():
     x, y, _ = draw(index)
     search = Search(Table(x.T), Response(y / y.std(), binary=False), None)

@@ -82,10 +82,10 @@ class Regression:
         response, inputs = search.response, len(self.inputs)
         winner = np.empty((0, inputs + 1))
         products = [t for t in self.chosen if len(t) > 1 and search.treatment not in columns(t)]
-        if not products:
-            return winner  # no sign that covariates act together
         # The network competes with the products, and with the curves of the covariates in them.
-        joint = columns(*products)
+        joint = set(self.inputs) if inputs > 1 and response.bends() else columns(*products)
+        if not joint:
+            return winner  # no sign that covariates act together
         kept = [t for t in self.chosen if not t or columns(t) - joint]
         base = search.table.evaluate(unique(kept + [(Factor(j),) for j in self.inputs]))
         lowest = response.weights @ response.residual**2 / response.noise() + 8 * len(self.chosen)

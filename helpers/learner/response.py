@@ -5,6 +5,7 @@ from scipy.special import expit, logit
 from sklearn.utils import gen_batches
 
 OUTLIER = 5  # times the mean size of a residual: four standard deviations, if they are normal
+BENT = 9  # a chi-squared with two degrees of freedom passes it once in a hundred times
 BLOCK = 2000  # people at a time, so that the work stays in the processor's cache
 LEAST_NOISE = 1e-8  # so that an exact fit does not go on to explain rounding error
 
@@ -55,6 +56,14 @@ class Response:
             rows *= root[people]
             products += rows @ rows.T
         return products
+
+    def bends(self) -> bool:
+        """Whether the residuals follow a curve in the fit itself: Ramsey's RESET test."""
+        fit = (self.fitted - self.fitted.mean()) / (self.fitted.std() + 1e-6)
+        powers = np.vander(fit.clip(-3, 3), 4).T * np.sqrt(self.weights)
+        residual = np.sqrt(self.weights) * self.residual
+        explained = np.linalg.lstsq(powers.T, residual)[0] @ powers
+        return explained @ explained > BENT * self.noise()
 
     def noise(self, squares: float | None = None, parameters: float = 0) -> float:
         """The variance at unit weight, from a residual sum of squares (by default, this fit's)."""

@@ -14,7 +14,9 @@ ROUNDS = 6
 NEW_TERMS = 60  # screened into the pool in each round
 NEW_AFTER_PILOT = 30
 MOST_TERMS = 80
-FEW_COLUMNS = 30  # up to this many, every pair of covariates is screened
+NEW_PAIRS = 10
+FEW_COLUMNS = 30  # up to this many, every line is tried with every shape, in every round
+MANY_COLUMNS = 500  # and up to this many, with every other line, once
 SHAPE_PRICES = {"line": 0, "square": 4, "cube": 5, "log": 5, "plateau": 5, "bend": 6, "step": 9}
 
 
@@ -37,7 +39,12 @@ class Search:
     def run(self) -> None:
         """Start with lines and squares, then widen the vocabulary until the choice settles."""
         for turn in range(ROUNDS):
-            new = self._promising(NEW_TERMS) if turn else self._screen([()], NEW_TERMS)
+            if turn == 0:
+                new = self._screen([()], self.singles, NEW_TERMS)
+            else:
+                new = self._promising(NEW_TERMS)
+            if turn == 1 and FEW_COLUMNS < len(self.lines) <= MANY_COLUMNS:
+                new += self._screen(self.lines, self.lines, NEW_PAIRS)
             pool = self.chosen + parts(self.chosen) + list(self._variants()) + new + parts(new[:10])
             if not self._choose(unique(pool)) and turn:
                 break
@@ -93,11 +100,10 @@ class Search:
         """Add curves and steps to the single factors, and try them with the terms in use."""
         self.singles = unique([*self.singles, *self._curves(), *self._steps()])
         lines = self.lines if len(self.lines) <= FEW_COLUMNS else []
-        return self._screen(unique(self.forced + parts(self.chosen) + lines), count)
+        return self._screen(unique(self.forced + parts(self.chosen) + lines), self.singles, count)
 
-    def _screen(self, parents: list[Term], count: int) -> list[Term]:
+    def _screen(self, parents: list[Term], singles: list[Term], count: int) -> list[Term]:
         """The products of a parent and a single factor that best match the residuals."""
-        singles = self.singles
         left, right = self.table.evaluate(parents), self.table.evaluate(singles)
         weights, residual = self.response.weights, self.response.residual
         match = ((left * (weights * residual)) @ right.T) ** 2
