@@ -118,7 +118,7 @@ def test_no_error_is_printed_as_zero():
         "constant": lambda v: 5.1,
     }
     text = repr(run(estimators))
-    assert re.search(r"0\.50\d\d ± 0\.0001 ", text)
+    assert re.search(r" 0\.5[01]  ", text) and re.search(r" 0\.70  ", text)
     assert all(float(error) > 0 for error in re.findall(r"± ([\d.]+)", text))
 
 

@@ -13,7 +13,6 @@ HEADINGS = {
     "rmse": "RMSE",
     "coverage": "coverage",
 }
-MOST_EXTRA_PLACES = 2  # that a column may add, to show a small error
 
 
 def as_text(summary: pd.DataFrame, results: pd.DataFrame) -> str:
@@ -51,10 +50,8 @@ def _usual_places(summary: pd.DataFrame) -> int:
 
 
 def _with_errors(values: pd.Series, errors: pd.Series, places: int) -> list[str]:
-    """Format a column, with places enough for its errors. One too small to matter is left out."""
-    visible = errors.round(places + MOST_EXTRA_PLACES) > 0
-    while (errors[visible].round(places) == 0).any():
-        places += 1
+    """Format a column, leaving out an error that is too small to affect the last digit."""
+    visible = errors.round(places) > 0
     return [
         ("" if math.isnan(value) else f"{value:z.{places}f}")
         + (f" ± {error:.{places}f}" if shown else "")
