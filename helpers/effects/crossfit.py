@@ -31,10 +31,12 @@ def cross_fit(
     seeds = [rng.integers(2**31, size=len(folds)).tolist() for folds in members]
     tasks = [
         (split, fold, index, seed)
+        for index in range(len(models))
         for split in range(len(splits))
         for fold, seed in enumerate(seeds[split])
-        for index in reversed(range(len(models)))  # a short fit first, since it runs alone
     ]
+    # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
+    tasks.insert(0, tasks.pop())
     results = run_tasks(partial(_fit_fold, models, members), tasks, n_jobs, "Fitting models")
 
     n = len(splits[0])

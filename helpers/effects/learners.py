@@ -9,6 +9,7 @@ import pandas as pd
 from joblib import parallel_config
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.utils import gen_batches
 
 from ..learner.default import BLOCK, DefaultClassifier, DefaultRegressor
 from .linear import find_short_cut
@@ -38,9 +39,8 @@ class DefaultModel:
         if role == "treatment":
             return _predict(learner.fit(self.x[train], target), self.x[test])
         x = np.empty((len(train), self.x.shape[1] + 1))
-        for start in range(0, len(train), BLOCK):  # so that the rows are copied only once
-            rows = train[start : start + BLOCK]
-            x[start : start + BLOCK] = np.column_stack([self.x[rows], self.a[rows]])
+        for block in gen_batches(len(train), BLOCK):  # so that the rows are copied only once
+            x[block] = np.column_stack([self.x[train[block]], self.a[train[block]]])
         learner.fit(x, target)
         settings = [self.a[test]] if role == "censoring" else np.outer([0, 1], np.ones(len(test)))
         return np.array([_predict(learner, np.column_stack([self.x[test], a])) for a in settings])

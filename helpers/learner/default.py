@@ -5,13 +5,14 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .regression import Regression
 from .response import Response
 
-# These two are shared equally between the classes or arms. Boosting sees every row.
+# These two are shared equally between the classes or arms. Boosting may see every row.
 REGRESSION_ROWS = 20_000  # rising with the square root of the sample, to twice as many
 PILOT_ROWS = 3000
 BOOSTING_ROWS = 2000  # at least; with fewer, trees find little but noise
@@ -80,39 +81,48 @@ class _DefaultLearner(BaseEstimator):
         self, X: np.ndarray, y: np.ndarray, binary: bool, first: list[int], rng: np.random.Generator
     ) -> None:
         """Step 4: fit shallow trees to the residuals, and keep them if they help on other rows."""
+        self.tree_columns_ = (first + self.regression_.ranking)[:BOOSTING_COLUMNS]
+        rows = rng.permutation(len(y))
+        if len(y) > REGRESSION_ROWS and self._grow(X, y, binary, rows[: len(y) // 4])[1] <= 0:
+            return  # a trial on a quarter of the rows gained nothing at all
+        trees, evidence = self._grow(X, y, binary, rows)
+        if evidence > 2:
+            self.trees_ = trees
+
+    def _grow(
+        self, X: np.ndarray, y: np.ndarray, binary: bool, rows: np.ndarray
+    ) -> tuple[Any, float]:
+        """Trees from three quarters of these rows, and a t statistic for their gain on the rest."""
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        fitted = self._predict(X)
-        residual = y - (expit(fitted) if binary else fitted)
+        x, fitted = np.empty((len(rows), len(self.tree_columns_))), np.empty(len(rows))
+        for block in gen_batches(len(rows), BLOCK):  # so that the rows are copied only once
+            standard = self._standardize(X[rows[block]])
+            x[block] = standard[self.tree_columns_].T
+            fitted[block] = self._predict_standard(standard)
+        residual = y[rows] - (expit(fitted) if binary else fitted)
         residual /= np.mean(residual**2) + 1e-3 if binary else 1  # roughly, into log odds
-        self.tree_columns_ = (first + self.regression_.ranking)[:BOOSTING_COLUMNS]
-        check, train = np.split(rng.permutation(len(y)), [len(y) // 4])
-        x_check, x_train = (self._for_trees(X, rows) for rows in (check, train))
+        held = len(rows) // 4
         trees = HistGradientBoostingRegressor(
             learning_rate=0.2, max_depth=4, max_leaf_nodes=8, max_bins=63, early_stopping=True,
-            n_iter_no_change=3, tol=2 * residual.var() / len(check), random_state=0,
-        ).fit(x_train, residual[train], X_val=x_check, y_val=residual[check])  # fmt: skip
-        gains = residual[check] ** 2 - (residual[check] - trees.predict(x_check)) ** 2
-        if gains.mean() > 2 * gains.std() / np.sqrt(len(check)) + 1e-8:
-            self.trees_ = trees
+            n_iter_no_change=3, tol=2 * residual.var() / held, random_state=0,
+        ).fit(x[held:], residual[held:], X_val=x[:held], y_val=residual[:held])  # fmt: skip
+        gains = residual[:held] ** 2 - (residual[:held] - trees.predict(x[:held])) ** 2
+        return trees, (gains.mean() - 1e-8) / (gains.std() / np.sqrt(held) + 1e-12)
 
     def _standardize(self, X: np.ndarray) -> np.ndarray:
         """A row for each covariate. Rounding removes every trace of the original units."""
         x = np.clip((X - self.centre_) / self.spread_, -self.limit_, self.limit_)
         return np.ascontiguousarray(x.round(8).T)
 
-    def _for_trees(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        x = np.empty((len(rows), len(self.tree_columns_)))
-        for start in range(0, len(rows), BLOCK):  # so that the rows are copied only once
-            block = self._standardize(X[rows[start : start + BLOCK]])
-            x[start : start + BLOCK] = block[self.tree_columns_].T
-        return x
-
     def _predict(self, X: np.ndarray) -> np.ndarray:
-        blocks = (self._standardize(X[start : start + BLOCK]) for start in range(0, len(X), BLOCK))
-        fitted = self.offset_ + np.concatenate([self.regression_.predict(x) for x in blocks])
+        blocks = (self._standardize(X[block]) for block in gen_batches(len(X), BLOCK))
+        return np.concatenate([self._predict_standard(x) for x in blocks])
+
+    def _predict_standard(self, x: np.ndarray) -> np.ndarray:
+        fitted = self.offset_ + self.regression_.predict(x)
         if self.trees_ is not None:
-            fitted += self.trees_.predict(self._for_trees(X, np.arange(len(X))))
+            fitted += self.trees_.predict(x[self.tree_columns_].T)
         return fitted
 
     def _checked(self, X: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Step 2: a tiny neural network, for smooth functions of several covariates at once."""
 
 import numpy as np
+from scipy.special import expit
 
 from .response import Response
 
@@ -9,7 +10,7 @@ DECAY = 3.0  # the ridge penalty on the units' weights
 
 def units(weights: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Each unit is an S-shaped function of its own weighted sum of the covariates."""
-    return np.tanh(weights[:, :-1] @ x + weights[:, -1:])
+    return 2 * expit(2 * weights[:, :-1] @ x + 2 * weights[:, -1:]) - 1  # tanh, but quicker
 
 
 def fit_units(
