@@ -118,10 +118,10 @@ def slow() -> Iterator[Race]:
     data = study("curved", 3000, 10)
     bare_fits(data.head(100), learners), ours(data.head(100), learners)  # the warm-up
     for cores, n_jobs, target, rounds in [
-        ("one core", 1, 1 / 1.05, 2),
+        ("one core", 1, 1 / 1.05, 3),
         ("two cores, starting the workers", None, None, 1),
-        ("two cores, workers running", None, 1.8, 1),
-        ("two cores, workers running, `n_jobs=2`", 2, 1.8, 1),
+        ("two cores, workers running", None, 1.8, 3),
+        ("two cores, workers running, `n_jobs=2`", 2, 1.8, 3),
     ]:
         yield Race(
             f"`aipw`, random forests, 3,000 × 10, {cores}",
@@ -183,4 +183,4 @@ def simulate() -> Iterator[Race]:
         return within(np.abs((one[:100, 0] - other[:, 0]) / other[:, 1]).max(), 0.05, " SE")
 
     work = "`simulate`, 1,000 cross-fit estimates, formulas, 500 rows"
-    yield Race(work, simulation, {"a loop over DoubleML": loop}, agree, target=10, share=0.1)
+    yield Race(work, simulation, {"a loop over DoubleML": loop}, agree, 10, rounds=3, share=0.1)

@@ -41,6 +41,8 @@ def build_design(formula: str, sample: Sample, argument: str) -> tuple[Treatment
             "treatment and the covariates, with `backticks` round a name that has spaces."
         ) from error
     used = [name for name in sample.covariates if str(name) in design.columns]
+    if not change.size:
+        return TreatmentDesign(design.matrix, np.empty(0, dtype=int), change), used
     rounding = 1e-12 * np.abs(design.matrix[:, : change.shape[1]]).max(axis=0)
     changing = np.flatnonzero((np.abs(change) > rounding).any(axis=0))
     return TreatmentDesign(design.matrix, changing, change[:, changing]), used

@@ -22,8 +22,8 @@ class Solution(NamedTuple):
 
 def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
     """Minimize the residual sum of squares. Collinear columns share their coefficient."""
-    products = design.T @ design
-    factor, solution, failed = lapack.dposv(products, outcome @ design)
+    products = design.T.dot(design)  # on small arrays, dot is quicker than @
+    factor, solution, failed = lapack.dposv(products, outcome.dot(design))
     squares = zip(factor.diagonal().tolist(), products.diagonal().tolist(), strict=True)
     if not failed and math.prod([left**2 / whole for left, whole in squares]) > WELL_CONDITIONED:
         return solution  # the normal equations are quickest, but need far from collinear columns
@@ -38,24 +38,17 @@ def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
     return solution[:columns] / scale
 
 
-def solve_glm(
-    design: np.ndarray,
-    outcome: np.ndarray,
-    link: str = "identity",
-    weights: np.ndarray | float = 1.0,
-    offset: np.ndarray | float = 0.0,
-) -> Solution:
-    """Solve sum(weights * x * (outcome - mean)) = 0 by iteratively reweighted least squares."""
+def solve_glm(design: np.ndarray, outcome: np.ndarray, link: str = "identity") -> Solution:
+    """Solve sum(x * (outcome - mean)) = 0 by iteratively reweighted least squares."""
     forward, inverse, slope = get_link(link)
     average, design = outcome.sum() / len(outcome), np.asfortranarray(design)
     mean = (outcome + average) / 2
     predictor, least_variance = forward(mean), 1e-12 * slope(average)
     for step in range(MAX_STEPS):
-        variance = np.maximum(slope(mean), least_variance)
-        working = predictor - offset + (outcome - mean) / variance
-        root = np.sqrt(weights * variance)
-        coefficients = least_squares(design * root[:, None], working * root)
-        previous, predictor = predictor, design @ coefficients + offset
+        root = np.sqrt(np.maximum(slope(mean), least_variance))  # of each person's weight
+        working = predictor * root + (outcome - mean) / root
+        coefficients = least_squares(design * root[:, None], working)
+        previous, predictor = predictor, design.dot(coefficients)
         # Newton's method squares its error, so a step of 1e-4 leaves a few times 1e-9.
         if link == "identity" or np.abs(predictor - previous).max() < 1e-4:
             return Solution(coefficients, True)

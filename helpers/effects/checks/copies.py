@@ -13,7 +13,7 @@ MANY_LEVELS = 20
 def refuse_copies(sample: Sample) -> None:
     """Raise if about half the rows repeat another row, down to a continuous measurement."""
     n = len(sample.y)
-    if sample.clusters is not None or len(pd.unique(sample.y)) > (1 - MOSTLY_COPIES) * n:
+    if sample.clusters is not None or _count_distinct(sample.y) > (1 - MOSTLY_COPIES) * n:
         return
     columns = [np.nan_to_num(sample.y), *sample.x.T]
     hashes = sample.a.astype(np.uint64)
@@ -28,8 +28,13 @@ def refuse_copies(sample: Sample) -> None:
         if many and (1 - MOSTLY_COPIES) * repeats[own].sum() >= own.sum():
             _refuse(n, len(first), name)
         # Rounded measurements tie by chance, but chance does not repeat every row k times over.
-        if np.gcd.reduce(repeats) > 1 and len(pd.unique(column[first])) >= MANY_LEVELS:
+        if np.gcd.reduce(repeats) > 1 and _count_distinct(column[first]) >= MANY_LEVELS:
             _refuse(n, len(first), name)
+
+
+def _count_distinct(values: np.ndarray) -> int:
+    ordered = np.sort(values)  # missing values come last, and add nothing
+    return 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
 
 
 def _refuse(rows: int, originals: int, name: object) -> None:
