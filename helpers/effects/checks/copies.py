@@ -34,7 +34,7 @@ def refuse_copies(sample: Sample) -> None:
 
 def _count_distinct(values: np.ndarray) -> int:
     ordered = np.sort(values)  # missing values come last, and add nothing
-    return 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
+    return 1 + int(np.count_nonzero(ordered[1:] > ordered[:-1]))
 
 
 def _refuse(rows: int, originals: int, name: object) -> None:

@@ -113,9 +113,8 @@ class GapSearch:
                 continue
             tails[inward[:tail]] = True
             cliffs[inward[:edge]] |= drop >= CLIFF
-            notable |= drop >= CLIFF / 2 or tail * np.count_nonzero(
-                members
-            ) >= EXPECTED * self.unit * len(tails)
+            expected = tail * np.count_nonzero(members) / len(members)
+            notable |= bool(drop >= CLIFF / 2 or expected >= EXPECTED * self.unit)
         in_tails, beyond_cliffs = self.target @ tails, self.target @ cliffs
         decisive = beyond_cliffs >= BEYOND_CLIFFS or in_tails >= self.limit
         if decisive or (notable and in_tails >= NOTABLE):
