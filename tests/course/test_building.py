@@ -88,5 +88,5 @@ def test_other_files_are_never_overwritten(tmp_path):
 
 def test_pages_depend_on_the_statistics_and_data():
     names = {file.name for file in freshness.files_that_pages_run()}
-    assert {"simulation.py", "dose.csv", "sample_averages.py"} <= names
+    assert {"running.py", "linear.py", "dose.csv", "sample_averages.py"} <= names
     assert "cli.py" not in names
