@@ -1,16 +1,15 @@
 """Read a diagram from text: arrows typed by hand, or model code pasted from dagitty."""
 
-import itertools
 import math
 import re
 import unicodedata
-from collections import Counter, deque
+from itertools import pairwise, product
 
 import networkx as nx
 
-from .names import SYMBOL, Link, one_or_two, refuse_lookalikes, refuse_run_on, refuse_split
+from .names import ADVICE, Spellings
 
-ARROWS = {"->": "->", "→": "->", "<-": "<-", "←": "<-", "<->": "<->", "↔": "<->"}
+ARROWS = {"<->": "<->", "↔": "<->", "->": "->", "→": "->", "<-": "<-", "←": "<-"}
 # dagitty's marks and their aliases, as node attributes of the graph.
 MARKS = {
     **dict.fromkeys(["exposure", "treatment", "source", "e"], "treatment"),
@@ -19,23 +18,18 @@ MARKS = {
     **dict.fromkeys(["adjusted", "a"], "adjusted"),
     **dict.fromkeys(["selected", "s"], "selected"),
 }
-QUOTED = r'"(?:[^"\\\n]|\\.)*"'
+QUOTED = r'"(?!\s*")(?:[^"\\\n]|\\.)*"'
 # A word is no bullet, operator or comment, and holds no arrow sign or stray quotation mark.
 NOT_A_WORD = r"[-–—−+*&•·'‘`]|//|/\*|\d+[.)]\s"
 WORD = rf'(?!{NOT_A_WORD})(?:(?!-[->])[^\s;,{{}}\[\]"<>=@~#|←-⇿➔-➿⟰-⟿])+'
-TOKEN = re.compile(
-    rf"(?P<arrow>{'|'.join(sorted(ARROWS, key=len, reverse=True))})|(?P<quoted>{QUOTED})"
-    rf'|(?P<marks>\[(?:{QUOTED}|[^]"])*\])|(?P<word>{WORD})|(?P<end>[;\n])|(?P<other>\S)'
-)
+PHRASE = rf"{WORD}(?:[^\S\n]+{WORD})*"
+ARROW = "|".join(ARROWS)
+IN_BRACES = rf'\{{(?:{QUOTED}|[^{{}}"])*\}}'
+IN_BRACKETS = rf'\[(?:{QUOTED}|[^]"])*\]'
 NEXT_WORD = re.compile(rf"[ \t]+({WORD})")
 MARK = re.compile(rf"([^\s,;=]+)(?:\s*=\s*({QUOTED}|[^\s,;]+))?")
 # What a word processor leaves in text: curly quotes, and characters that cannot be seen.
 PASTED_CHARACTERS = str.maketrans("“”\r", '""\n', "\u00ad\u200b\u200e\u200f\u2060\ufeff")
-BRACKETS = 'Put a name that holds brackets in double quotes, as in "age [y]" -> Y.'
-ADVICE = (
-    "Write arrows as ->, <- or <->, separate them with ';' or new lines, and put a name that "
-    'holds punctuation in double quotes, as in "age > 65" -> Y.'
-)
 
 
 def parse(text: str) -> nx.DiGraph:
@@ -52,11 +46,9 @@ def parse(text: str) -> nx.DiGraph:
         text = re.sub(rf"\bbb\s*=\s*{QUOTED}", "", wrapped[2])  # the size of dagitty's canvas
     elif re.search(r"\bdag\s*\{", text):
         raise ValueError("Paste dagitty's model code from 'dag {' to its closing '}', and no more.")
-    reader = _Reader(text, join_words=not wrapped)
-    while reader.tokens:
-        if not reader.take("end"):
-            reader.statement()
-    reader.refuse_phantoms()
+    reader = _Reader()
+    reader.read(text, join_words=not wrapped, separators=";\n")
+    reader.spellings.refuse_phantoms(reader.graph)
     return reader.graph
 
 
@@ -66,110 +58,51 @@ def quote(name: str) -> str:
 
 
 class _Reader:
-    """Consumes tokens from the left, adding what they say to `graph`."""
+    """Adds what a text says to `graph`, and notes in `spellings` how each name was typed."""
 
-    def __init__(self, text: str, join_words: bool) -> None:
-        self.text = text
-        self.join_words = join_words
-        self.tokens = deque(
-            token for token in TOKEN.finditer(text) if join_words or token[0] != "\n"
-        )
-        self.graph = nx.DiGraph()
-        self.quoted: set[str] = set()
-        self.certain: set[str] = set()  # names that are not two chains of arrows run together
-        self.links: list[Link] = []
-        self.neighbours: list[tuple[str, str]] = []  # words that only a space made two names
-        self.bare: set[str] = set()  # unquoted names that stood alone, with no arrow or mark
-        self.mentions: Counter[str] = Counter()
-        self.typed = ""  # the last name, with its own spacing, if it was unquoted
+    def __init__(self) -> None:
+        self.graph, self.spellings = nx.DiGraph(), Spellings()
 
-    def take(self, kind: str, text: str | None = None) -> str:
-        """The next token if it is of this kind, and otherwise an empty string."""
-        if self.tokens and self.tokens[0].lastgroup == kind and text in (None, self.tokens[0][0]):
-            return self.tokens.popleft()[0]
-        return ""
+    def read(self, text: str, join_words: bool, separators: str) -> list[str]:
+        """Read statements, each a variable with its marks or a chain of arrows. Give the names."""
+        name, gap = (PHRASE, r"[^\S\n]*") if join_words else (WORD, r"\s*")
+        part = rf"(?>{IN_BRACES}|{QUOTED}|{name})"
+        end = rf"(?=[{separators}]|$)" if join_words else ""
+        statement = rf"({part}(?:{gap}(?:{ARROW}){gap}{part})*+){gap}({IN_BRACKETS})?{gap}{end}"
+        found = []
+        for match in re.finditer(rf"{statement}|[^\s{separators}]", text):
+            if not match[1]:
+                before, after = re.split(r"[;\n]", text[: match.start()]), text[match.start() :]
+                line = (before[-1] + re.split(r"[;\n]", after)[0]).strip()
+                raise ValueError(f"Cannot read {line[:200]!r} as part of a diagram. {ADVICE}")
+            pieces = re.findall(f"{ARROW}|{part}", match[1])
+            typed, arrows = pieces[::2], pieces[1::2]
+            chain = [self.names(each, join_words) for each in typed]
+            for arrow, sides in zip(arrows, pairwise(chain), strict=True):
+                for first, second in product(*sides):
+                    self.connect(first, ARROWS[arrow], second)
+            for mark, value in MARK.findall((match[2] or "")[1:-1]):
+                self.mark(chain, mark.lower(), value.strip('"'))
+            self.spellings.links += zip(chain, typed[1:], chain[2:], strict=False)
+            if not (arrows or match[2] or "," in separators):
+                self.spellings.bare.add(" ".join(match[1].split()))
+            if following := NEXT_WORD.match(text, match.end(1)):
+                self.spellings.neighbours[typed[-1], following[1]] += 1
+            found += [name for names in chain for name in names]
+        return found
 
-    def unreadable(self) -> ValueError:
-        at = self.tokens[0].start() if self.tokens else len(self.text.rstrip())
-        line = re.split(r"[;\n]", self.text[:at])[-1] + re.split(r"[;\n]", self.text[at:])[0]
-        return ValueError(f"Cannot read {line.strip()[:200]!r} as part of a diagram. {ADVICE}")
-
-    def statement(self) -> None:
-        """One variable with its marks, or a chain of arrows."""
-        chain, typed = [self.names()], [self.typed]
-        while arrow := self.take("arrow"):
-            chain.append(self.names())
-            typed.append(self.typed)
-            for first, second in itertools.product(*chain[-2:]):
-                self.connect(first, ARROWS[arrow], second)
-        self.certain.update(chain[0], chain[-1])
-        self.links += map(Link, chain, typed[1:], chain[2:])
-        marks = self.marks()
-        if len(chain) == 1 and self.typed and not marks:
-            self.bare.update(chain[0])
-        for mark, value in marks:
-            if len(chain) == 1:
-                self.mark(chain[0], mark, value)
-            elif mark != "pos":  # a bend that dagitty drew in the arrow
-                raise ValueError(
-                    f"An arrow cannot carry the mark {mark!r}. Mark a variable on a line of its "
-                    f"own, such as U [latent], and give coefficients to helpers.World. {BRACKETS}"
-                )
-        if self.join_words and self.tokens and not self.take("end"):
-            raise self.unreadable()
-
-    def marks(self) -> list[tuple[str, str]]:
-        found = MARK.findall(self.take("marks")[1:-1])
-        return [(mark.lower(), value.strip('"')) for mark, value in found]
-
-    def names(self) -> list[str]:
-        """One name, or a group such as {age sex}."""
-        if not self.take("other", "{"):
-            return [self.name(self.join_words)]
-        group = []
-        inside = itertools.takewhile(lambda token: token[0] != "}", self.tokens)
-        has_commas = any(token[0] == "," for token in inside)
-        while not self.take("other", "}"):
-            if not (self.take("other", ",") or self.take("end")):
-                group.append(self.name(join_words=self.join_words and has_commas))
-                for mark, value in self.marks():
-                    self.mark(group[-1:], mark, value)
-        self.certain.update(group)
-        self.typed = ""
-        return group
-
-    def name(self, join_words: bool) -> str:
-        if quoted := self.take("quoted"):
-            name, self.typed = quoted[1:-1].replace('\\"', '"'), ""
-            self.quoted.add(name)
-        else:
-            words: list[re.Match[str]] = []
-            while self.tokens and self.tokens[0].lastgroup == "word" and (join_words or not words):
-                words.append(self.tokens.popleft())
-            name = " ".join(word[0] for word in words)
-            self.typed = self.text[words[0].start() : words[-1].end()] if words else ""
-            if words and (following := NEXT_WORD.match(self.text, words[-1].end())):
-                self.neighbours.append((name, following[1]))
-        if not name.strip():
-            raise self.unreadable()
-        if " " not in name or quoted:
-            self.certain.add(name)
-        self.mentions[name] += 1
+    def names(self, typed: str, join_words: bool) -> list[str]:
+        """One name, or a list such as {age sex}."""
+        if typed.startswith("{"):
+            has_commas = "," in re.sub(f"{QUOTED}|{IN_BRACKETS}", "", typed)
+            return self.read(typed[1:-1], join_words and has_commas, separators=",;\n")
+        name = " ".join(typed.split())
+        if typed.startswith('"'):
+            name = typed[1:-1].replace('\\"', '"')
+            self.spellings.quoted.add(name)
+        self.spellings.mentions[name] += 1
         self.graph.add_node(name)
-        return name
-
-    def refuse_phantoms(self) -> None:
-        refuse_run_on(self.links, self.certain)
-        refuse_split(self.neighbours, [name for name in self.graph if " " in name])
-        refuse_lookalikes(self.graph, self.quoted)
-        for pair, count in Counter(self.neighbours).items():
-            # In `dag { birth weight -> Y }`, birth is never seen apart from weight.
-            inseparable = any(name in self.bare and self.mentions[name] == count for name in pair)
-            if inseparable and not all(map(SYMBOL.fullmatch, pair)):
-                raise one_or_two(" ".join(pair), *pair)
-        for name in self.bare.intersection(nx.isolates(self.graph)):
-            if not re.fullmatch(r"[\w.]+", name):
-                raise ValueError(f"Cannot read {name!r}, which has no arrows. {ADVICE}")
+        return [name]
 
     def connect(self, first: str, arrow: str, second: str) -> None:
         if arrow == "<->":
@@ -179,18 +112,24 @@ class _Reader:
         else:
             self.graph.add_edge(*((first, second) if arrow == "->" else (second, first)))
 
-    def mark(self, names: list[str], mark: str, value: str) -> None:
+    def mark(self, chain: list[list[str]], mark: str, value: str) -> None:
+        names, *others = chain
         if mark == "pos":
-            attributes: dict[str, object] = {"pos": _position(value)}
+            if not others:  # on an arrow, it is a bend that dagitty drew
+                self.graph.add_nodes_from(names, pos=_position(value))
+        elif others:
+            raise ValueError(
+                f"An arrow cannot carry the mark {mark!r}. Mark a variable on a line of its "
+                f"own, such as U [latent], and give coefficients to helpers.World. {ADVICE}"
+            )
         elif mark in MARKS and not value:
-            attributes = {MARKS[mark]: True}
+            self.graph.add_nodes_from(names, **{MARKS[mark]: True})
         else:
             raise ValueError(
                 f"The mark {mark + ('=' + value if value else '')!r} on {', '.join(names)} is not "
                 "supported. The marks are exposure, outcome, latent, adjusted, selected and pos. "
-                + BRACKETS
+                + ADVICE
             )
-        self.graph.add_nodes_from(names, **attributes)
 
 
 def _position(text: str) -> tuple[float, float]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -12,13 +13,15 @@ from ..columns import as_frame
 from ..encoding import numeric_column
 from ..estimate import Estimate, NotIdentifiedError
 from .diagram import Diagram, Names
-from .equations import Equations
+from .parsing import parse
 from .verdict import in_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ..figures.explorer import Explorer
+
+LARGEST_SPREAD = 1e7  # of a variable, in units of its own noise; beyond it, rounding takes over
 
 
 class World:
@@ -68,9 +71,33 @@ class World:
     ) -> None:
         self.diagram = diagram if isinstance(diagram, Diagram) else Diagram(diagram)
         self.treatment, self.outcome, _ = self.diagram.question(treatment, outcome, ())
-        self._equations = Equations(self.diagram, coefficients or {}, noise or {}, binary, default)
-        self._loadings = self._equations.loadings
-        self.effect = _tidy(self._equations.effect(self.treatment, self.outcome))
+        graph, noise = self.diagram.graph, noise or {}
+        self._binary = self.diagram.known(binary)
+        for name in sorted(self._binary):
+            if graph.pred[name] or name in noise:
+                raise ValueError(f"To be binary, {name!r} must have no causes and no `noise`.")
+        self._weights = dict.fromkeys(graph.edges, _number(default, "default"))
+        for arrow, value in (coefficients or {}).items():
+            for edge in (isinstance(arrow, str) and parse(arrow).edges) or [arrow]:
+                if edge not in self._weights:
+                    raise ValueError(f"{arrow!r} is not an arrow of {self.diagram}.")
+                self._weights[edge] = _number(value, f"The coefficient of {arrow!r}")
+        order = list(nx.lexicographical_topological_sort(graph))
+        self._spreads = {name: 0.5 if name in self._binary else 1.0 for name in order}
+        for name in self.diagram.known(noise):
+            self._spreads[name] = _number(noise[name], f"The noise variance of {name!r}", 0) ** 0.5
+
+        # Each variable as a weighted sum of independent noises of variance 1, so that the
+        # covariance of two variables is the dot product of their loadings.
+        noises = np.diag(list(self._spreads.values()))
+        self._loadings = self._solve(dict(zip(order, noises, strict=True)), fixed={})
+        for name, spread in self._spreads.items():
+            if spread and np.linalg.norm(self._loadings[name]) > LARGEST_SPREAD * spread:
+                raise ValueError(
+                    f"The causes of {name!r} add up to over ten million times its noise, too much "
+                    "to compute with. Use smaller coefficients, such as default=0.2."
+                )
+        self.effect = _tidy(self._solve(dict.fromkeys(order, 0), {self.treatment: 1})[self.outcome])
 
     def draw(
         self,
@@ -86,7 +113,16 @@ class World:
         """
         if not isinstance(n, Integral) or n < 1:
             raise ValueError(f"n must be a whole number of people, at least 1, not {n!r}.")
-        values = self._equations.sample(np.random.default_rng(rng), n, intervene or {})
+        rng, intervene = np.random.default_rng(rng), intervene or {}
+        noise = {  # all of it, even under intervention, so that a seed means the same people
+            name: rng.integers(2, size=n) if name in self._binary else rng.normal(0, spread, n)
+            for name, spread in sorted(self._spreads.items())
+        }
+        fixed = {
+            name: np.full(n, _number(intervene[name], f"The value of {name!r}"))
+            for name in self.diagram.known(intervene)
+        }
+        values = self._solve(noise, fixed)
         return pd.DataFrame({name: values[name] for name in self._columns(unmeasured)})
 
     def coefficient(self, adjust: Names = ()) -> float:
@@ -170,6 +206,15 @@ class World:
         compare = partial(self.compare, n=n, seed=seed)
         return tick_boxes(self.diagram, self.treatment, self.outcome, boxes, compare)
 
+    def _solve(self, noise: dict[str, Any], fixed: dict[str, Any]) -> dict[str, Any]:
+        """Run the equations in causal order, except those of the `fixed` variables."""
+        values = dict(fixed)
+        for name in self._spreads:
+            if name not in fixed:
+                causes = self.diagram.graph.pred[name]
+                values[name] = noise[name] + sum(self._weights[c, name] * values[c] for c in causes)
+        return values
+
     def _regressors(self, adjust: Names) -> list[str]:
         _, _, adjusted = self.diagram.question(self.treatment, self.outcome, adjust)
         return [self.treatment, *sorted(adjusted | self.diagram.selected)]
@@ -178,7 +223,22 @@ class World:
         return sorted(self.diagram.variables if unmeasured else self.diagram.measured)
 
     def __repr__(self) -> str:
-        return repr(self._equations)
+        lines = []
+        for name, spread in self._spreads.items():
+            causes = sorted(self.diagram.graph.pred[name])
+            terms = [*((self._weights[cause, name], cause) for cause in causes), (spread, "e")]
+            text = " + ".join(x if w == 1 else f"{w:.4g} {x}" for w, x in terms if w) or "0"
+            right = "a fair coin, 0 or 1" if name in self._binary else text.replace("+ -", "- ")
+            note = "  (unmeasured)" if name in self.diagram.unmeasured else ""
+            lines.append(f"{name} = {right}{note}")
+        return "\n".join(lines)
+
+
+def _number(value: Any, what: str, least: float = -np.inf) -> float:
+    if not (isinstance(value, Real) and np.isfinite(float(value)) and float(value) >= least):
+        bound = f", at least {least}" if np.isfinite(least) else ""
+        raise ValueError(f"{what} must be a finite number{bound}, not {value!r}.")
+    return float(value)
 
 
 def _tidy(value: float) -> float:
