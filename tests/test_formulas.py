@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import helpers
-from helpers.effects.designs import build_design
-from helpers.effects.sample import read_sample
 
 
 @pytest.fixture
@@ -107,7 +105,7 @@ def test_a_formula_may_test_the_treatment_s_own_label(people, untreated, treated
 
 
 def test_a_design_names_its_columns(people):
-    sample = read_sample(people, "A", "Y", ["x", "site"], None, None, None)
-    design, used = build_design("A * site", sample, "outcome_model")
-    assert design.names == ["Intercept", "A", "site[T.south]", "A:site[T.south]"]
-    assert used == ["site"]
+    effect = helpers.standardize(people, "A", "Y", ["x", "site"], outcome_model="A * site")
+    model = effect.analysis.models["outcome"]
+    assert model.terms == ["Intercept", "A", "site[T.south]", "A:site[T.south]"]
+    assert model.covariates == ["site"]

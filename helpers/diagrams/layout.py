@@ -4,7 +4,7 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
-from matplotlib.path import Path
+from matplotlib.bezier import BezierSegment
 from pygraphviz import AGraph
 
 SETTINGS = """strict digraph {
@@ -48,8 +48,8 @@ def lay_out(
     curves = {}
     for cause, effect in graph.edges:
         controls = _points(sheet.get_edge(number[cause], number[effect]).attr["pos"])
-        pieces = Path(controls, [Path.MOVETO] + [Path.CURVE4] * (len(controls) - 1)).iter_bezier()
-        curves[cause, effect] = np.vstack([piece(np.linspace(0, 1, 25)) for piece, _ in pieces])
+        cubics = (BezierSegment(controls[i : i + 4]) for i in range(0, len(controls) - 1, 3))
+        curves[cause, effect] = np.vstack([cubic(np.linspace(0, 1, 25)) for cubic in cubics])
     return centres, curves
 
 

@@ -1,134 +1,97 @@
 """The one path that every estimator takes: table, sample, folds, predictions, scores."""
 
-from typing import Literal, NamedTuple
+from functools import cache
 
 import numpy as np
 
 from .checks.adjustment import Adjustment, refuse_cluster_labels
-from .checks.copies import refuse_copies
+from .checks.copies import check_outcome, refuse_copied_rows
 from .checks.overlap import OverlapCheck
-from .crossfit import Predictions, cross_fit, fit_once
-from .folds import check_arms, deal_folds, read_folds
-from .formulas import FormulaModel, lone_levels
-from .jobs import Model
-from .models import make_models
-from .plan import DEFAULT_FOLDS, Plan
-from .repeats import repeats_needed, repeats_to_try
-from .sample import Sample, check_outcome, read_sample
+from .crossfit import Predictor
+from .designs import TreatmentDesign
+from .folds import check_arms
+from .formulas import FormulaModel
+from .models import KnownModel, Model
+from .plan import Plan
+from .repeats import repeat_until_settled
+from .sample import Sample
 from .scores import METHODS, Method
-from .scoring import Estimator, Split, score_split
+from .scoring import Analysis, Split, score_split
 
-LARGE_DATA = 200e6  # bytes; each worker would hold a training set of its own
 ROWS_PER_TERM = 20  # with this many in the smaller arm, a formula cannot memorize who was treated
 
 
-class Analysis(NamedTuple):
-    """The record of what was done, from which an Effect reports."""
-
-    estimator: Estimator
-    splits: list[Split]
-    gap: str | None  # who, if anyone, the data say almost nothing about
-    view: Literal["whole", "naive", "one fold"] = "whole"  # the last two are for lessons
-
-
-def analyse(plan: Plan, methods: list[Method]) -> list[Analysis]:
+def analyse(plan: Plan, methods: list[Method]) -> list[tuple[Analysis, list[Split]]]:
     """Check that the question can be answered, fit the models once, and apply each method."""
-    roles = plan.treatment, plan.outcome, plan.covariates
-    sample = read_sample(plan.data, *roles, plan.treated, plan.untreated, plan.cluster)
-    estimators = make_estimators(sample, plan, methods)
+    sample = Sample(plan)
+    analyses = prepare(sample, plan, methods)
     check_outcome(sample)
-    for estimator in estimators:
+    for analysis in analyses:
         if plan.diagram is not None:
-            Adjustment(sample, estimator.models).check(plan.diagram, sample)
-        refuse_cluster_labels(sample, _cross_fitted(estimator.models, plan))
-    refuse_copies(sample)
+            Adjustment(analysis).check(plan.diagram, sample)
+        refuse_cluster_labels(analysis)
+    refuse_copied_rows(sample)
     overlap = OverlapCheck(sample, plan.population, refuse=plan.check_overlap)
 
-    splits = fit_and_score(estimators)
+    results = list(zip(analyses, fit_and_score(analyses), strict=True))
 
-    for estimator, (first, *_) in zip(estimators, splits, strict=True):
-        if estimator.method.weighs and _cannot_memorize(estimator):
-            overlap.check_propensities(first.predictions.by_role["treatment"])
+    for analysis, splits in results:
+        if analysis.method.weighs and _cannot_memorize(analysis.models["treatment"], plan):
+            overlap.check_propensities(splits[0].predictions["treatment"])
             break
     gap = overlap.caution()
-    return [Analysis(*pair, gap) for pair in zip(estimators, splits, strict=True)]
+    return [(analysis._replace(gap=gap), splits) for analysis, splits in results]
 
 
-def make_estimators(sample: Sample, plan: Plan, methods: list[Method]) -> list[Estimator]:
-    """Give each method the models that it needs, which the methods share."""
-    needs = [_roles(method, sample) for method in methods]
-    models = make_models(sample, plan, list(dict.fromkeys(r for roles in needs for r in roles)))
-    check_arms(sample, _fold_count(models, plan))
-    estimators = []
-    for method, roles in zip(methods, needs, strict=True):
-        used = {role: models[role] for role in roles}
-        estimators.append(Estimator(sample, plan, method, used, _reachable(sample, used)))
-    return estimators
+def prepare(sample: Sample, plan: Plan, methods: list[Method]) -> list[Analysis]:
+    """Give each method the models that it needs. Methods share models, and formulas designs."""
+    design = cache(TreatmentDesign)
+
+    @cache
+    def model(role: str) -> Model:
+        given = getattr(plan, f"{role}_model")
+        if given is None or hasattr(given, "fit"):
+            from .learners import LearnerModel  # scikit-learn is slow to import
+
+            return LearnerModel(given, role, sample)
+        if not isinstance(given, str):
+            return KnownModel(given, role, sample)
+        try:
+            return FormulaModel(design(given, sample), role, sample)
+        except ValueError as error:
+            name, treated = str(sample.treatment), sample.labels[1]
+            coding = f"\nIn a formula, {name} is 1 for {treated!r}, and otherwise 0."
+            recoded = sample.labels != (0, 1) and name in given
+            raise ValueError(f"{role}_model: {error}{coding if recoded else ''}") from None
+
+    analyses = []
+    for method in methods:
+        needs = {"outcome": method.predicts, "treatment": method.weighs}
+        needs["censoring"] = method.weighs and not sample.observed.all()
+        models = {role: model(role) for role in needs if needs[role]}
+        analyses.append(Analysis(sample, plan, method, models, _reachable(sample, models)))
+    check_arms(sample, plan.fold_count(any(analysis.has_learner for analysis in analyses)))
+    return analyses
 
 
-def fit_and_score(estimators: list[Estimator], plain: bool = False) -> list[list[Split]]:
-    """Each estimator's scores on each split. There are more splits if the seed would matter.
-
-    `plain` skips the work that only a standard error needs.
-    """
-    sample, plan = estimators[0].sample, estimators[0].plan
-    models = {role: model for each in estimators for role, model in each.models.items()}
-    to_split, fold_count = _cross_fitted(models, plan), _fold_count(models, plan)
-    # With folds=1 a learner still goes through `cross_fit`, which gives it a seed and one thread.
-    by_fold = {role: m for role, m in models.items() if role in to_split or m.is_learner}
-    unsplit = {role: fit_once(model) for role, model in models.items() if role not in by_fold}
-    rng = np.random.default_rng(plan.seed)
-    n_jobs = 1 if plan.n_jobs is None and sample.x.nbytes > LARGE_DATA else plan.n_jobs
-
-    def predict(repeats: int, second_opinion: bool = False) -> list[Predictions]:
-        if not by_fold:
-            return [Predictions(np.zeros(len(sample.a), dtype=int), unsplit)]
-        if plan.own_folds:
-            splits = [read_folds(sample, plan.folds)]
-        else:
-            splits = [deal_folds(sample, fold_count, rng) for _ in range(repeats)]
-        found = cross_fit(by_fold, splits, rng, n_jobs, second_opinion)
-        return [Predictions(folds, unsplit | by_role) for folds, by_role in found]
-
-    robust = next((each for each in estimators if each.method.doubly_robust), None)
-    if not (robust and robust.has_learner and fold_count > 1 and plan.repeats is None):
+def fit_and_score(analyses: list[Analysis]) -> list[list[Split]]:
+    """Each analysis's scores on each split. There are more splits if the seed would matter."""
+    sample, plan = analyses[0].sample, analyses[0].plan
+    models = {role: model for each in analyses for role, model in each.models.items()}
+    predict = Predictor(sample, plan, list(models.values()))
+    robust = next((each for each in analyses if each.method.doubly_robust), None)
+    if not (robust and robust.has_learner and predict.fold_count > 1 and plan.repeats is None):
         predictions = predict(plan.repeats or 1)
-        return [[score_split(each, split, plain) for split in predictions] for each in estimators]
+        return [[score_split(each, split) for split in predictions] for each in analyses]
 
-    aipw = robust._replace(method=METHODS["aipw"])
-    first, second_opinion = (score_split(aipw, each) for each in predict(1, second_opinion=True))
-    splits, wanted = [first], repeats_to_try(sample, first, second_opinion)
-    while len(splits) < wanted:
-        splits += [score_split(aipw, split) for split in predict(wanted - len(splits))]
-        wanted = repeats_needed(sample, splits)
-    # An estimator with no valid standard error has nothing to measure the seed against.
-    return [
-        [score_split(each, split.predictions) for split in splits]
-        if each.method.doubly_robust
-        else [score_split(each, splits[0].predictions)]
-        for each in estimators
-    ]
-
-
-def _roles(method: Method, sample: Sample) -> list[str]:
-    """Which models a method needs on this sample."""
-    needs = {
-        "outcome": method.predicts,
-        "treatment": method.weighs,
-        "censoring": method.weighs and not sample.observed.all(),
-    }
-    return [role for role, needed in needs.items() if needed]
-
-
-def _cross_fitted(models: dict[str, Model], plan: Plan) -> dict[str, Model]:
-    return {role: model for role, model in models.items() if plan.splits(model.is_learner)}
-
-
-def _fold_count(models: dict[str, Model], plan: Plan) -> int:
-    """How many folds to deal at random."""
-    if plan.own_folds or not _cross_fitted(models, plan):
-        return 1
-    return plan.folds or DEFAULT_FOLDS
+    splits = repeat_until_settled(robust._replace(method=METHODS["aipw"]), predict)
+    results = []
+    for each in analyses:
+        # An estimator with no valid standard error has nothing to measure the seed against.
+        kept = splits if each.method.doubly_robust else splits[:1]
+        is_scored = each.method is METHODS["aipw"]
+        results.append(kept if is_scored else [score_split(each, s.predictions) for s in kept])
+    return results
 
 
 def _reachable(sample: Sample, models: dict[str, Model]) -> np.ndarray:
@@ -139,20 +102,17 @@ def _reachable(sample: Sample, models: dict[str, Model]) -> np.ndarray:
     """
     reachable = np.ones(len(sample.a), dtype=bool)
     predictable = models["outcome"].covariates if "outcome" in models else []
-    model = models.get("treatment")
-    if isinstance(model, FormulaModel):
-        names = [name for name in model.covariates if name not in predictable]
-        for lone in lone_levels(sample, model, names).values():
-            reachable &= ~lone
+    if isinstance(model := models.get("treatment"), FormulaModel):
+        for name in set(model.covariates) - set(predictable):
+            reachable &= ~model.lone_levels(name)
     arms_left = np.unique(sample.a[reachable & sample.observed])
     return reachable if len(arms_left) == 2 else np.ones(len(sample.a), dtype=bool)
 
 
-def _cannot_memorize(estimator: Estimator) -> bool:
+def _cannot_memorize(model: Model, plan: Plan) -> bool:
     """Whether the propensities are a fair ranking of the people in the sample."""
-    model, a = estimator.models["treatment"], estimator.sample.a
-    if estimator.plan.splits(model.is_learner):
+    if plan.splits(model.is_learner):
         return True
     if isinstance(model, FormulaModel):
-        return ROWS_PER_TERM * len(model.terms) <= min(a.sum(), (~a).sum())
+        return ROWS_PER_TERM * len(model.terms) <= min(model.a.sum(), (~model.a).sum())
     return not model.is_learner

@@ -7,12 +7,11 @@ import numpy as np
 
 from ..columns import list_some
 from ..learner.covariates import fences
-from .analysis import Analysis
 from .contrasts import DIFFERENCE
-from .formulas import FormulaModel, lone_levels
+from .formulas import FormulaModel
 from .repeats import MOST_REPEATS
 from .sample import Sample
-from .scoring import Estimator, Split
+from .scoring import Analysis, Split
 
 FEW_EFFECTIVE = 20
 FEW_CLUSTERS = 10
@@ -24,18 +23,17 @@ MANY_ROWS = 100  # in a smaller study they often do
 
 def cautions(analysis: Analysis, split: Split, found: dict[str, float]) -> Iterator[str]:
     """A sentence or two for each. `found` holds the diagnostics."""
-    estimator = analysis.estimator
-    sample = estimator.sample
+    sample = analysis.sample
     if analysis.gap:
         yield analysis.gap
-    yield from _lone_levels(estimator)
+    yield from _lone_levels(analysis)
     yield from _stray_values(sample)
     if sample.clusters is not None:
         fewest = min(sample.count((sample.a == arm) & sample.observed) for arm in (0, 1))
         if fewest < FEW_CLUSTERS:
             yield f"One arm has only {fewest} clusters, so the interval may be too narrow."
-    if estimator.method.weighs:
-        if found["clipped"] > MANY_CLIPPED * estimator.target.sum():
+    if analysis.method.weighs:
+        if found["clipped"] > MANY_CLIPPED * analysis.target.sum():
             yield "Many propensities were clipped. Either overlap is poor or the model overfits."
         if min(found["effective_treated"], found["effective_untreated"]) < FEW_EFFECTIVE:
             yield "One arm rests on very few people, so the interval may be too narrow."
@@ -48,31 +46,32 @@ def cautions(analysis: Analysis, split: Split, found: dict[str, float]) -> Itera
         risks = split.scores.mean(axis=1).round(9)
         if risks.min() < 0 or risks.max() > 1:
             yield "A risk lies outside 0 to 1, as can happen with AIPW. tmle keeps within it."
-    if estimator.has_learner and not estimator.held_out:
+    if analysis.has_learner and not analysis.held_out:
         yield "A learner that is scored on its own training rows can bias the result."
-    if estimator.plan.repeats is None and len(analysis.splits) == MOST_REPEATS:
+    if analysis.plan.repeats is None and found["repeats"] == MOST_REPEATS:
         yield "The splits disagree so much that the seed may still matter. Set more repeats=."
 
 
-def _lone_levels(estimator: Estimator) -> Iterator[str]:
-    sample = estimator.sample
+def _lone_levels(analysis: Analysis) -> Iterator[str]:
+    sample = analysis.sample
     found: dict[object, np.ndarray] = {}
-    for model in estimator.models.values():
-        if isinstance(model, FormulaModel) and len(model.job.usable) == len(sample.a):
-            found |= lone_levels(sample, model, model.covariates)
+    for model in analysis.models.values():
+        if isinstance(model, FormulaModel) and model.sample is sample:  # and not one fold of it
+            for name in model.covariates:
+                found[name] = found.get(name, False) | model.lone_levels(name)
     for name, lone in found.items():
-        lone = lone & (sample.a | (estimator.plan.population == "all"))
+        lone = lone & (sample.a | (analysis.plan.population == "all"))
         if lone.any():
             levels = list_some(sample.frame()[name][lone].unique().tolist())
             fate = "The effect for them is borrowed from other people."
-            if not estimator.included[lone].any():
+            if not analysis.included[lone].any():
                 fate = "The effect leaves them out."
             yield f"One arm has nobody whose {name!r} is {levels} ({lone.sum():,} rows). {fate}"
 
 
 def _stray_values(sample: Sample) -> Iterator[str]:
     """Such as an age of 999, which is usually a code for "unknown"."""
-    columns = {name: sample.x[:, j] for name, j in sample.numeric.items()}
+    columns = {name: values for name, values in sample.columns.items() if name not in sample.levels}
     for name, column in (columns | {sample.outcome: sample.y[sample.observed]}).items():
         low, high = fences(column[:, None])
         stray = (column < low) | (column > high)

@@ -74,7 +74,7 @@ class Comparison:
         for (covariates, learner, estimator), effect in self.effects.items():
             if effect.analysis.gap:
                 notes.append(f"Caution for {covariates}: {effect.analysis.gap}")
-            if (adjustment := _adjustment(effect)).unused:
+            if (adjustment := Adjustment(effect.analysis)).unused:
                 unused = adjustment.describe_unused()
                 notes.append(f"Not adjusted for in {estimator} ({learner}): {unused}.")
         if not all(effect.has_se for effect in self.effects.values()):
@@ -155,8 +155,9 @@ def compare(
         for learner, plan in plans.items():
             found: list[Any]
             try:
-                analyses = analyse(replace(plan, covariates=columns), methods)
-                found = [Effect(analysis) for analysis in analyses]
+                found = [
+                    Effect(*each) for each in analyse(replace(plan, covariates=columns), methods)
+                ]
             except NotIdentifiedError as error:  # itself a finding, beside the other analyses
                 found = [str(error)] * len(names)
             if len(sets) > 1:
@@ -168,13 +169,9 @@ def compare(
     return comparison
 
 
-def _adjustment(effect: Effect) -> Adjustment:
-    return Adjustment(effect.analysis.estimator.sample, effect.analysis.estimator.models)
-
-
 def _unless_mislabelled(result: Effect | str, learner: str) -> Effect | str:
     """Models that ignore part of a set repeat a smaller set's fit, and would feign robustness."""
-    if isinstance(result, str) or not (unused := _adjustment(result).unused):
+    if isinstance(result, str) or not (unused := Adjustment(result.analysis).unused):
         return result
     return (
         f"With {learner!r}, the models do not use {list_some(unused)}, so their "

@@ -1,105 +1,78 @@
 """Predict for each fold from models fitted on the others."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..parallel import run_tasks
-from .jobs import Model
-from .models import KnownModel
+from .folds import deal_folds, read_folds
+from .models import Model
+from .plan import Plan
+from .sample import Sample
 
+LARGE_DATA = 200e6  # bytes; each worker would hold a training set of its own
 
-class Predictions(NamedTuple):
-    """What the models say about each person, from one split into folds."""
-
-    folds: np.ndarray
-    by_role: dict[str, np.ndarray]  # the outcome has two rows: without treatment, then with it
+# Each person's "fold" in one split, and what the model in each role says about them.
+Predictions = dict[str, np.ndarray]
 
 
 class Fit(NamedTuple):
     """One model on one fold of one split."""
 
-    role: str
+    model: Model
     split: int
-    fold: int
+    held_out: np.ndarray
+    folds: list[np.ndarray]  # to predict for
     seed: int
 
-
-def fit_once(model: Model) -> np.ndarray:
-    """Fit a model to everyone, and predict for the same people."""
-    return _fit_predict(model, model.job.usable, np.arange(len(model.job.usable)), seed=0)
-
-
-def cross_fit(
-    models: dict[str, Model],
-    splits: list[np.ndarray],
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    second_opinion: bool = False,
-) -> list[Predictions]:
-    """Fit every model for every fold of every split. A lone fold is its own training set.
-
-    With `second_opinion`, each split is followed by another set of predictions, in which every
-    fold is predicted by a model other than its own. That shows how much the fits disagree.
-    """
-    members = [[np.flatnonzero(labels == fold) for fold in np.unique(labels)] for labels in splits]
-    # Seeds are drawn here, in order, so that it does not matter which worker does which fit.
-    seeds = [rng.integers(2**31, size=len(folds)).tolist() for folds in members]
-    fits = [
-        Fit(role, split, fold, seed)
-        for role in models
-        for split in range(len(splits))
-        for fold, seed in enumerate(seeds[split])
-    ]
-    # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
-    fits = fits[-1:] + fits[:-1]
-    opinions = 2 if second_opinion else 1
-    task = partial(_fit_fold, models, members, opinions)
-    results = dict(zip(fits, run_tasks(task, fits, n_jobs, "Fitting models"), strict=True))
-
-    n = len(splits[0])
-    found = [
-        Predictions(labels, {role: np.empty((2, n) if role == "outcome" else n) for role in models})
-        for labels in splits
-        for _ in range(opinions)
-    ]
-    for fit, parts in results.items():
-        for opinion, values in enumerate(parts):
-            rows = members[fit.split][fit.fold - opinion]
-            found[opinions * fit.split + opinion].by_role[fit.role][..., rows] = values
-    return found
+    def run(self) -> list[np.ndarray]:
+        values = self.model.predict(self.held_out, np.concatenate(self.folds), self.seed)
+        return [values[..., : len(self.folds[0])], values[..., len(self.folds[0]) :]]
 
 
-def _fit_fold(
-    models: dict[str, Model], members: list[list[np.ndarray]], opinions: int, fit: Fit
-) -> list[np.ndarray]:
-    """Predictions for the held-out fold and, for a second opinion, for the fold before it."""
-    model, folds = models[fit.role], members[fit.split]
-    usable = model.job.usable.copy()
-    if len(folds) > 1:
-        usable[folds[fit.fold]] = False
-    wanted = [folds[fit.fold - opinion] for opinion in range(opinions)]
-    values = _fit_predict(model, usable, np.concatenate(wanted), fit.seed)
-    return [values[..., : len(wanted[0])], values[..., len(wanted[0]) :]][:opinions]
+class Predictor:
+    """Fits once any models that need no split, and the rest in as many splits as are asked for."""
 
+    def __init__(self, sample: Sample, plan: Plan, models: list[Model]) -> None:
+        self.sample, self.plan, self.rng = sample, plan, np.random.default_rng(plan.seed)
+        self.fold_count = plan.fold_count(any(model.is_learner for model in models))
+        # With folds=1 a learner is still a task, which gives it a seed and one thread.
+        self.by_fold = [m for m in models if m.is_learner or plan.splits(is_learner=False)]
+        everyone = np.arange(len(sample.a))
+        self.unsplit = {m.role: m.predict([], everyone, 0) for m in models if m not in self.by_fold}
 
-def _fit_predict(model: Model, usable: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
-    job, train = model.job, usable.nonzero()[0]
-    target = job.target[train]
-    if (target == target[0]).all() and not isinstance(model, KnownModel):
-        return np.full(len(test), target[0])  # such as a training set with no missing outcome
-    try:
-        values = model.fit_predict(train, test, seed)
-    except ValueError as error:
-        if job.argument in str(error):
-            raise
-        raise ValueError(
-            f"{job.argument} ({model.description}) failed on {len(train):,} training rows. {error}"
-        ) from error
-    if not np.isfinite(values).all():
-        raise ValueError(
-            f"{job.argument} ({model.description}) predicted missing or infinite values. "
-            "Choose another model."
-        )
-    return values
+    def __call__(self, repeats: int, opinions: int = 1) -> list[Predictions]:
+        """Fit every model for every fold of `repeats` new splits.
+
+        With two `opinions`, each split is followed by other predictions, in which every fold is
+        predicted by a model other than its own. That shows how much the fits disagree.
+        """
+        sample, plan, n = self.sample, self.plan, len(self.sample.a)
+        if not self.by_fold:
+            return [self.unsplit | {"fold": np.zeros(n, dtype=int)}]
+        if plan.own_folds:
+            splits = [read_folds(sample, plan.folds)]
+        else:
+            splits = [deal_folds(sample, self.fold_count, self.rng) for _ in range(repeats)]
+        fits = []
+        for split, labels in enumerate(splits):
+            folds = [np.flatnonzero(labels == fold) for fold in np.unique(labels)]
+            # Seeds are drawn here, in order, so that it does not matter which worker does a fit.
+            for k, seed in enumerate(self.rng.integers(2**31, size=len(folds)).tolist()):
+                held_out = folds[k] if len(folds) > 1 else np.array([], dtype=int)
+                wanted = [folds[k], folds[k - 1]]
+                fits += [Fit(m, split, held_out, wanted[:opinions], seed) for m in self.by_fold]
+        # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
+        fits[:-1] = sorted(fits[:-1], key=lambda fit: fit.model.role != "outcome")
+        fits.insert(0, fits.pop())
+        n_jobs = 1 if plan.n_jobs is None and sample.x.nbytes > LARGE_DATA else plan.n_jobs
+        results = run_tasks(Fit.run, fits, n_jobs, "Fitting models")
+
+        found = [self.unsplit | {"fold": labels} for labels in splits for _ in range(opinions)]
+        for fit, parts in zip(fits, results, strict=True):
+            role = fit.model.role
+            for opinion, rows in enumerate(fit.folds):
+                blank = np.empty((2, n) if role == "outcome" else n)
+                whole = found[opinions * fit.split + opinion].setdefault(role, blank)
+                whole[..., rows] = parts[opinion]
+        return found

@@ -4,21 +4,21 @@ import numpy as np
 import pandas as pd
 
 from .sample import Sample
-from .scoring import Estimator, Split
+from .scoring import Analysis, Split
 from .weights import effective_size
 
 
-def person_table(estimator: Estimator, split: Split) -> pd.DataFrame:
+def person_table(analysis: Analysis, split: Split) -> pd.DataFrame:
     """Each person's data, predictions, weight and scores."""
-    sample, (folds, predicted), weights = estimator.sample, split.predictions, split.weights
-    columns = {"fold": folds, "treated": sample.a.astype(int), "outcome": sample.y}
+    sample, predicted, weights = analysis.sample, split.predictions, split.weights
+    columns = {"fold": predicted["fold"], "treated": sample.a.astype(int), "outcome": sample.y}
     if "outcome" in predicted:
         columns["predicted_untreated"], columns["predicted_treated"] = predicted["outcome"]
     if weights is not None:
         columns["propensity"] = weights.propensity
         if "censoring" in predicted:
             columns["chance_observed"] = weights.chance_observed
-        columns["weight"] = weights.values * estimator.included
+        columns["weight"] = weights.values * analysis.included
     columns["score_untreated"], columns["score_treated"] = split.scores
     columns["score"] = split.scores[1] - split.scores[0]
     return pd.DataFrame(columns, index=sample.data.index[sample.positions])
@@ -27,7 +27,7 @@ def person_table(estimator: Estimator, split: Split) -> pd.DataFrame:
 def measure(sample: Sample, split: Split) -> dict[str, float]:
     """Counts, overlap, effective sample sizes and how well each model predicts."""
     a, observed = sample.a, sample.observed
-    predicted, weights = split.predictions.by_role, split.weights
+    predicted, weights = split.predictions, split.weights
     found = {"rows": len(a), "treated": a.sum(), "untreated": (~a).sum()}
     found["missing_outcomes"] = (~observed).sum()
     if "outcome" in predicted:

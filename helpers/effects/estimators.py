@@ -5,13 +5,17 @@ in `analysis.py`, and the formulas that tell the four apart are in `scores.py`.
 """
 
 from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from .analysis import analyse
-from .plan import ChanceModel, Folds, Judge, OutcomeModel, Plan, Population
+from .plan import ChanceModel, Folds, OutcomeModel, Plan, Population
 from .result import Effect
 from .scores import METHODS
+
+if TYPE_CHECKING:
+    from ..diagrams.diagram import Diagram
 
 
 def aipw(
@@ -30,7 +34,7 @@ def aipw(
     folds: Folds = None,
     repeats: int | None = None,
     clip: float | None = None,
-    diagram: Judge | None = None,
+    diagram: "Diagram | None" = None,
     check_overlap: bool = True,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -114,8 +118,8 @@ def aipw(
     >>> lower < 1 < upper
     True
     """
-    [analysis] = analyse(Plan(**locals()), [METHODS["aipw"]])
-    return Effect(analysis)
+    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["aipw"]])
+    return Effect(analysis, splits)
 
 
 def tmle(
@@ -134,7 +138,7 @@ def tmle(
     folds: Folds = None,
     repeats: int | None = None,
     clip: float | None = None,
-    diagram: Judge | None = None,
+    diagram: "Diagram | None" = None,
     check_overlap: bool = True,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -158,8 +162,8 @@ def tmle(
     >>> round(effect.estimate, 1)
     1.0
     """
-    [analysis] = analyse(Plan(**locals()), [METHODS["tmle"]])
-    return Effect(analysis)
+    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["tmle"]])
+    return Effect(analysis, splits)
 
 
 def standardize(
@@ -178,7 +182,7 @@ def standardize(
     folds: Folds = None,
     repeats: int | None = None,
     clip: float | None = None,
-    diagram: Judge | None = None,
+    diagram: "Diagram | None" = None,
     check_overlap: bool = True,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -204,8 +208,8 @@ def standardize(
     >>> round(effect.estimate, 1)
     1.0
     """
-    [analysis] = analyse(Plan(**locals()), [METHODS["standardize"]])
-    return Effect(analysis)
+    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["standardize"]])
+    return Effect(analysis, splits)
 
 
 def ip_weight(
@@ -224,7 +228,7 @@ def ip_weight(
     folds: Folds = None,
     repeats: int | None = None,
     clip: float | None = None,
-    diagram: Judge | None = None,
+    diagram: "Diagram | None" = None,
     check_overlap: bool = True,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -251,5 +255,5 @@ def ip_weight(
     >>> round(effect.estimate, 1), effect.se < effect.naive().se
     (1.0, True)
     """
-    [analysis] = analyse(Plan(**locals()), [METHODS["ip_weight"]])
-    return Effect(analysis)
+    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["ip_weight"]])
+    return Effect(analysis, splits)

@@ -1,14 +1,13 @@
 """A model given as a formula: least squares, or logistic regression if the target is binary."""
 
-import re
-
 import numpy as np
+import pandas as pd
 from scipy.linalg import null_space, pinv
 
 from ..links import get_link
 from ..means.glm import least_squares, solve_glm
 from .designs import TreatmentDesign
-from .jobs import Job
+from .models import Model
 from .sample import Sample
 
 ROUNDING = 1e-10  # a direction this much smaller than the largest is not in the data
@@ -16,27 +15,20 @@ SEPARATED = 10  # a log odds ratio this large comes from people who all had one 
 SECOND_WISH = 1e-4  # a weight so small that it settles only what the first wish leaves open
 
 
-class FormulaModel:
+class FormulaModel(Model):
     """An outcome formula without the treatment gets its own coefficients in each arm."""
 
-    is_learner = False
-
-    def __init__(
-        self, formula: str, job: Job, sample: Sample, design: TreatmentDesign, covariates: list
-    ) -> None:
-        if job.role == "treatment" and len(design.changing):
-            raise ValueError(
-                f"treatment_model predicts {sample.treatment!r}, so it cannot use it. Remove it."
-            )
-        self.job, self.a, self.covariates = job, sample.a, covariates
-        self.link = "logit" if job.binary else "identity"
-        self.description = f"{'logistic' if job.binary else 'linear'} formula"
+    def __init__(self, design: TreatmentDesign, role: str, sample: Sample) -> None:
+        super().__init__(role, sample)
+        if role == "treatment" and len(design.changing):
+            raise ValueError(f"It predicts {sample.treatment!r}, so it cannot use it. Remove it.")
+        self.a, self.covariates, self.labels = sample.a, design.covariates, design.labels
+        self.link = "logit" if self.binary else "identity"
+        self.description = f"{'logistic' if self.binary else 'linear'} formula"
         self.terms = design.names
         self.actual, self.changing, self.change = design.actual, design.changing, design.change
         self.has_indicators = not self.actual.all()
-        wrapped = re.findall(r"\bC\(\s*`?(.+?)`?\s*[,)]", formula)
-        self.labels = [n for n in covariates if n in sample.categories or str(n) in wrapped]
-        self.in_each_arm = job.role == "outcome" and not len(self.changing)
+        self.in_each_arm = role == "outcome" and not len(self.changing)
         if self.in_each_arm:  # which is to multiply every term by the treatment
             self.description += ", in each arm"
             self.change, width = self.actual, self.actual.shape[1]
@@ -44,10 +36,10 @@ class FormulaModel:
             self.actual = np.hstack([self.actual, self.actual * self.a[:, None]])
         self.completion = np.eye(self.actual.shape[1])
 
-    def fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
+    def _fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
         coefficients = self._fit(train)
         predictor = self.actual.take(test, axis=0) @ coefficients
-        if self.job.role == "outcome":
+        if self.role == "outcome":
             effect = self.change.take(test, axis=0) @ coefficients[self.changing]
             untreated = predictor - self.a[test] * effect
             predictor = np.array([untreated, untreated + effect])
@@ -66,11 +58,11 @@ class FormulaModel:
             available = min(treated, len(rows) - treated)
         if available < len(self.terms):
             raise ValueError(
-                f"{self.job.argument} has {len(self.terms):,} coefficients but only "
-                f"{available:,} rows to learn from. Use fewer terms, or the default learner."
+                f"It has {len(self.terms):,} coefficients but only {available:,} rows to learn "
+                "from. Use fewer terms, or the default learner."
             )
-        design, target = self.actual.take(rows, axis=0), self.job.target[rows]
-        if self.job.binary:
+        design, target = self.actual.take(rows, axis=0), self.target[rows]
+        if self.binary:
             coefficients = solve_glm(design, target, self.link).coefficients
         else:
             coefficients = least_squares(design, target)
@@ -92,30 +84,19 @@ class FormulaModel:
         if not free.size:
             return unchanged
         effects = np.zeros_like(self.actual)
-        if self.job.role == "outcome":
+        if self.role == "outcome":
             effects[:, self.changing] = self.change
         deviations = []
         for weight, terms in [(1, effects), (SECOND_WISH, self.actual)]:
-            typical = np.abs(terms @ coefficients) < (SEPARATED if self.job.binary else np.inf)
+            typical = np.abs(terms @ coefficients) < (SEPARATED if self.binary else np.inf)
             deviations.append(weight * (terms - terms[typical].sum(axis=0) / max(typical.sum(), 1)))
         wishes = np.vstack(deviations)
         return unchanged - free @ (pinv(wishes @ free, atol=SECOND_WISH**2, rtol=0) @ wishes)
 
-
-def lone_levels(sample: Sample, model: FormulaModel, names: list) -> dict[object, np.ndarray]:
-    """For each named label or yes/no column, who is at a level that one arm lacks."""
-    found = {}
-    for name in names:
-        if name in sample.categories:
-            codes = sample.categories[name].codes
-        else:
-            values = sample.x[:, sample.numeric[name]]
-            two_valued = ((values == values.min()) | (values == values.max())).all()
-            if not (two_valued or name in model.labels):
-                continue
-            codes = np.unique(values, return_inverse=True)[1]
-        usable = model.job.usable
-        treated, untreated = (np.bincount(codes, arm & usable) for arm in (sample.a, ~sample.a))
-        if (lone := ((treated == 0) | (untreated == 0))[codes]).any():
-            found[name] = lone
-    return found
+    def lone_levels(self, name: object) -> np.ndarray:
+        """If this covariate is a label or has two values, who is at a level that one arm lacks."""
+        codes, levels = pd.factorize(self.sample.columns[name])
+        treated, untreated = (np.bincount(codes, arm & self.usable) for arm in (self.a, ~self.a))
+        return ((treated == 0) | (untreated == 0))[codes] & (
+            len(levels) <= 2 or name in self.labels
+        )

@@ -16,7 +16,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import has_fit_parameter
 
 from ..learner.default import DefaultClassifier, DefaultRegressor
-from .jobs import Job
+from .models import Model
 from .sample import Sample
 
 ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
@@ -26,7 +26,7 @@ BLOCK = 10_000  # rows copied at a time
 MANY_VALUES = 10_000_000  # so many that a leftover copy matters more than collecting it
 
 
-class LearnerModel:
+class LearnerModel(Model):
     """Fresh copies of an estimator, or of the default learner if it is None.
 
     The user's outcome model is fitted in each arm. The default learner needs one fit for both
@@ -35,34 +35,34 @@ class LearnerModel:
 
     is_learner = True
 
-    def __init__(self, learner: Any, job: Job, sample: Sample) -> None:
-        self.in_each_arm = job.role == "outcome" and learner is not None
+    def __init__(self, learner: Any, role: str, sample: Sample) -> None:
+        super().__init__(role, sample)
+        self.in_each_arm = role == "outcome" and learner is not None
         if learner is None:
-            default = DefaultClassifier if job.binary else DefaultRegressor
-            learner = default(treatment=-1 if job.role == "outcome" else None)
-        _check_learner(learner, job, sample)
-        self.learner, self.job, self.sample = clone(learner, safe=False), job, sample
-        self.covariates = sample.covariates
-        settings = [self.learner, *_parameters(self.learner).values()]
+            default = DefaultClassifier if self.binary else DefaultRegressor
+            learner = default(treatment=-1 if role == "outcome" else None)
+        _check_learner(learner, self)
+        self.learner = clone(learner, safe=False)
+        settings = [self.learner, *getattr(self.learner, "get_params", dict)().values()]
         self.x = _features(settings, sample)
         self.unseeded = [part for part in settings if getattr(part, "random_state", 0) is None]
         self.alone = not any(hasattr(part, "fit") for part in settings[1:])
         self.takes_groups = sample.clusters is not None and has_fit_parameter(learner, "groups")
         self.has_run = False
         self.description = _name(learner) + (", in each arm" if self.in_each_arm else "")
-        spread = float(np.nanstd(job.target))
+        spread = float(np.nanstd(self.target))
         ordinary = spread == 0 or ORDINARY_SPREAD[0] < spread < ORDINARY_SPREAD[1]
         self.unit = 1.0 if ordinary else spread
 
-    def fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
+    def _fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
         a = self.sample.a
         if self.in_each_arm:
             arms, new = [train[~a[train]], train[a[train]]], self._rows(test)
             return np.array([self._fit(rows, None, seed)(new) for rows in arms])
-        if self.job.role == "treatment":
+        if self.role == "treatment":
             return self._fit(train, None, seed)(self._rows(test))
         predict = self._fit(train, a[train], seed)
-        if self.job.role == "censoring":
+        if self.role == "censoring":
             return predict(self._rows(test, a[test]))
         return np.array([predict(self._rows(test, np.full(len(test), arm))) for arm in (0, 1)])
 
@@ -81,7 +81,7 @@ class LearnerModel:
         self, rows: np.ndarray, treatment: np.ndarray | None, seed: int
     ) -> Callable[[Any], np.ndarray]:
         """Fit a fresh copy to these rows, and return the function that predicts from it."""
-        target = self.job.target[rows]
+        target = self.target[rows]
         if target.min() == target.max():  # which a classifier would refuse
             return lambda x: np.full(len(x), target[0])
         learner, unseeded = deepcopy((self.learner, self.unseeded))
@@ -118,9 +118,9 @@ def _name(learner: Any) -> str:
     return type(learner.steps[-1][1] if hasattr(learner, "steps") else learner).__name__
 
 
-def _check_learner(learner: Any, job: Job, sample: Sample) -> None:
+def _check_learner(learner: Any, model: Model) -> None:
     if isinstance(learner, type):
-        raise ValueError(f"{job.argument} is a class. Add brackets: {learner.__name__}().")
+        raise ValueError(f"{model.argument} is a class. Add brackets: {learner.__name__}().")
     name = type(learner).__name__
     tags = learner.__sklearn_tags__() if hasattr(learner, "get_metadata_routing") else None
     # A stacked classifier has predict_proba only once it is fitted.
@@ -128,15 +128,17 @@ def _check_learner(learner: Any, job: Job, sample: Sample) -> None:
     gives_probabilities &= not (tags and tags.estimator_type == "regressor")
     if not gives_probabilities and tags and tags.estimator_type == "classifier":
         raise ValueError(
-            f"{job.argument} ({name}) predicts labels but not probabilities. Choose a classifier "
+            f"{model.argument} ({name}) predicts labels but not probabilities. Choose a classifier "
             "with predict_proba, or wrap this one in CalibratedClassifierCV."
         )
     if not gives_probabilities and not hasattr(learner, "predict"):
-        raise ValueError(f"{job.argument} ({name}) cannot predict. Use a regressor or classifier.")
-    if gives_probabilities and not job.binary:
         raise ValueError(
-            f"{job.argument} ({name}) is a classifier, but the outcome {sample.outcome!r} is not "
-            "0/1 or yes/no. Use a regressor, or recode the outcome."
+            f"{model.argument} ({name}) cannot predict. Use a regressor or classifier."
+        )
+    if gives_probabilities and not model.binary:
+        raise ValueError(
+            f"{model.argument} ({name}) is a classifier, but the outcome "
+            f"{model.sample.outcome!r} is not 0/1 or yes/no. Use a regressor, or recode the outcome."
         )
 
 
@@ -155,12 +157,8 @@ def _features(settings: list, sample: Sample) -> Any:
     if foreign:
         words += settings  # such as Stepwise(keep="sex")
     named = {word for word in words if isinstance(word, str) and word in sample.covariates}
-    if kinds & ENCODERS or named & sample.categories.keys():
+    if kinds & ENCODERS or named & sample.levels.keys():
         return sample.frame()
     if foreign or named or "FunctionTransformer" in kinds:
         return pd.DataFrame(sample.x, columns=sample.names, copy=False)
     return sample.x
-
-
-def _parameters(learner: Any) -> dict[str, Any]:
-    return learner.get_params() if hasattr(learner, "get_params") else {}

@@ -1,45 +1,61 @@
-"""Turn what the user passed as a model into one: a formula, a learner or known probabilities."""
+"""What every model in an analysis does, and the simplest kind: known probabilities."""
 
 from typing import Any
 
 import numpy as np
 
-from .designs import build_design
 from .folds import by_row
-from .formulas import FormulaModel
-from .jobs import Job, Model, make_job
-from .plan import Plan
 from .sample import Sample
 
 
-def make_models(sample: Sample, plan: Plan, roles: list[str]) -> dict[str, Model]:
-    """The model for each role, ready to be fitted. Roles with one formula share its design."""
-    models: dict[str, Model] = {}
-    designs = {}
-    for role in roles:
-        job = make_job(role, sample)
-        given = getattr(plan, job.argument)
-        if isinstance(given, str):
-            if given not in designs:
-                designs[given] = build_design(given, sample, job.argument)
-            models[role] = FormulaModel(given, job, sample, *designs[given])
-        elif given is None or hasattr(given, "fit"):
-            from .learners import LearnerModel  # scikit-learn is slow to import
+class Model:
+    """Predicts a `target`, which its role decides, and may learn from the `usable` rows.
 
-            models[role] = LearnerModel(given, job, sample)
-        else:
-            models[role] = KnownModel(given, job, sample)
-    return models
+    The role is "outcome", "treatment" or "censoring".
+    """
+
+    description = ""  # for the summary only
+    is_learner = False
+
+    def __init__(self, role: str, sample: Sample) -> None:
+        self.role, self.argument, self.sample = role, f"{role}_model", sample
+        self.covariates, self.labels = sample.covariates, list(sample.levels)  # that it can use
+        targets = {"outcome": sample.y, "treatment": sample.a, "censoring": sample.observed}
+        self.target = np.asarray(targets[role], dtype=float)
+        self.usable = sample.observed | (role != "outcome")
+        self.binary = sample.binary or role != "outcome"
+
+    def predict(self, held_out: np.ndarray | list, wanted: np.ndarray, seed: int) -> np.ndarray:
+        """Learn from all but the rows `held_out`, and predict for the rows `wanted`.
+
+        An outcome model gives two rows of predictions: without treatment, then with it.
+        """
+        usable = self.usable.copy()
+        usable[held_out] = False
+        train, name = usable.nonzero()[0], f"{self.argument} ({self.description})"
+        target = self.target[train]
+        if (target == target[0]).all():  # such as a training set with no missing outcome
+            return np.full(len(wanted), target[0])
+        try:
+            values = self._fit_predict(train, wanted, seed)
+        except ValueError as error:
+            raise ValueError(f"{name} failed on {len(train):,} training rows. {error}") from error
+        if not np.isfinite(values).all():
+            raise ValueError(f"{name} predicted missing or infinite values. Choose another model.")
+        return values
+
+    def _fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
+        raise NotImplementedError
 
 
-class KnownModel:
+class KnownModel(Model):
     """Probabilities that are given, as in a randomized trial or a simulation."""
 
     description = "known probabilities"
-    is_learner = False
 
-    def __init__(self, given: Any, job: Job, sample: Sample) -> None:
-        if job.role == "outcome":
+    def __init__(self, given: Any, role: str, sample: Sample) -> None:
+        super().__init__(role, sample)
+        if role == "outcome":
             raise ValueError(
                 "outcome_model must be a formula, a scikit-learn estimator, or None for the "
                 "default."
@@ -47,15 +63,15 @@ class KnownModel:
         values = given(sample.data.copy(deep=False)) if callable(given) else given
         if np.ndim(values) == 0:
             values = np.full(len(sample.data), values)
-        values = by_row(sample, values, job.argument)
+        values = by_row(sample, values, self.argument)
         if values.dtype.kind not in "iuf" or not ((values >= 0) & (values <= 1)).all():
             raise ValueError(
-                f"{job.argument} must be a formula, a scikit-learn estimator, or known "
+                f"{self.argument} must be a formula, a scikit-learn estimator, or known "
                 "probabilities between 0 and 1."
             )
-        self.job, self.values = job, values.astype(float)
+        self.values = values.astype(float)
         # If they vary, we must take it on trust that they follow the covariates.
         self.covariates = sample.covariates if np.ptp(self.values) else []
 
-    def fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
-        return self.values[test]
+    def predict(self, held_out: np.ndarray | list, wanted: np.ndarray, seed: int) -> np.ndarray:
+        return self.values[wanted]

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from ..diagrams.diagram import Diagram
 
 DEFAULT_FOLDS = 5
 MAX_REPEATS = 1000
@@ -17,12 +20,6 @@ class Learner(Protocol):
     """Such as any scikit-learn regressor or classifier."""
 
     def fit(self, X: Any, y: Any, /) -> Any: ...
-
-
-class Judge(Protocol):
-    """Such as a `Diagram`."""
-
-    def check(self, treatment: Any, outcome: Any, adjust: Any) -> Any: ...
 
 
 OutcomeModel: TypeAlias = str | Learner | None
@@ -49,7 +46,7 @@ class Plan:
     folds: Any
     repeats: int | None
     clip: float | None
-    diagram: Judge | None
+    diagram: "Diagram | None"
     check_overlap: bool
     seed: int
     n_jobs: int | None
@@ -80,6 +77,11 @@ class Plan:
         if self.folds is None:
             return is_learner or self.repeats not in (None, 1)
         return self.own_folds or self.folds > 1
+
+    def fold_count(self, has_learner: bool) -> int:
+        """How many folds to deal at random."""
+        dealt = self.splits(has_learner) and not self.own_folds
+        return (self.folds or DEFAULT_FOLDS) if dealt else 1
 
 
 def _is_whole(value: Any, least: int, most: float = np.inf) -> bool:

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from .contrasts import DIFFERENCE, contrast, variance_of_mean
+from .crossfit import Predictor
 from .sample import Sample
-from .scoring import Split
+from .scoring import Analysis, Split, score_split
 from .weights import effective_size
 
 TOLERATED = 0.25  # how far the seed may move the estimate, in standard errors
@@ -21,19 +22,22 @@ FEW_PEOPLE, FEW_SHARE = 100, 0.1  # an arm's effective size that is few, and few
 REPEATS_IF_FEW = 7
 
 
-def repeats_to_try(sample: Sample, split: Split, second_opinion: Split) -> int:
-    """One, unless the folds' models disagree, or so few people matter that a split can be lucky."""
-    assert split.weights is not None
-    fewest = min(effective_size(split.weights.values[sample.a == arm]) for arm in (0, 1))
+def repeat_until_settled(aipw: Analysis, predict: Predictor) -> list[Split]:
+    """One split, unless the folds' models disagree, or so few people matter that luck counts."""
+    sample = aipw.sample
+    first, second_opinion = (score_split(aipw, each) for each in predict(1, opinions=2))
+    assert first.weights is not None
+    fewest = min(effective_size(first.weights.values[sample.a == arm]) for arm in (0, 1))
     if fewest < min(FEW_PEOPLE, FEW_SHARE * len(sample.a)):
-        return REPEATS_IF_FEW
-    return 3 if _seed_noise(sample, [split, second_opinion]) > TOLERATED else 1
-
-
-def repeats_needed(sample: Sample, splits: list[Split]) -> int:
-    """Judged from several splits. It is odd, so that the median is one of them."""
-    needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
-    return min(needed if needed % 2 else needed + 1, MOST_REPEATS)
+        wanted = REPEATS_IF_FEW
+    else:
+        wanted = 3 if _seed_noise(sample, [first, second_opinion]) > TOLERATED else 1
+    splits = [first]
+    while len(splits) < wanted:
+        splits += [score_split(aipw, each) for each in predict(wanted - len(splits))]
+        needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
+        wanted = min(needed if needed % 2 else needed + 1, MOST_REPEATS)  # odd, to have a middle
+    return splits
 
 
 def _seed_noise(sample: Sample, splits: list[Split]) -> float:

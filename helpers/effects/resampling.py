@@ -4,16 +4,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ..estimate import Estimate, NotIdentifiedError
 from ..parallel import run_tasks
-from .analysis import fit_and_score, make_estimators
+from .analysis import fit_and_score, prepare
 from .contrasts import middle
 from .plan import Plan
 from .result import Effect, Means
 from .sample import Sample
 from .scores import Method
+from .scoring import SEPARATION
 
 MAX_REPLICATES = 100_000
 MOST_FAILURES = 0.05
@@ -88,10 +88,10 @@ def bootstrap(
         raise ValueError("bootstrap takes the result of aipw, tmle, standardize or ip_weight.")
     if not isinstance(replicates, int | np.integer) or not 2 <= replicates <= MAX_REPLICATES:
         raise ValueError(f"replicates must be a whole number from 2 to {MAX_REPLICATES:,}.")
-    sample, plan, method, *_ = effect.analysis.estimator
+    sample, plan, method, *_ = effect.analysis
     if not effect.has_se:
-        if not effect.analysis.estimator.has_learner:
-            raise NotIdentifiedError(effect.analysis.splits[0].why_no_se)
+        if not effect.analysis.has_learner:
+            raise NotIdentifiedError(SEPARATION)
         raise NotIdentifiedError(
             "The bootstrap cannot see the bias of standardization or IP weighting with machine "
             "learning. Use aipw or tmle, or for a lesson, bootstrap(effect.naive())."
@@ -117,7 +117,7 @@ def resample(sample: Sample, rng: np.random.Generator) -> Sample:
     count = units.max() + 1
     copies = np.bincount(rng.integers(count, size=count), minlength=count)
     rows = np.repeat(np.arange(len(units)), copies[units])
-    return sample.take(rows, pd.factorize(units[rows])[0])
+    return sample.take(rows, units)
 
 
 def _replicate(
@@ -127,7 +127,8 @@ def _replicate(
     rng = np.random.default_rng([seed, number])
     sample, plan = resample(sample, rng), replace(plan, seed=int(rng.integers(2**31)))
     try:
-        [splits] = fit_and_score(make_estimators(sample, plan, [method]), plain=True)
+        [analysis] = prepare(sample, plan, [method])
+        [splits] = fit_and_score([analysis._replace(view="naive")])  # no error is needed
     except ValueError as error:
         return str(error)
     return np.mean([split.scores.mean(axis=1) for split in middle(splits)], axis=0)

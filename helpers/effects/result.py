@@ -13,11 +13,10 @@ import pandas as pd
 from ..columns import list_some
 from ..estimate import Estimate, NotIdentifiedError
 from . import contrasts, diagnostics, summary
-from .analysis import Analysis, fit_and_score, make_estimators
+from .analysis import fit_and_score, prepare
 from .contrasts import DIFFERENCE, contrast
-from .crossfit import Predictions
 from .scores import METHODS
-from .scoring import Split, score_split
+from .scoring import Analysis, Split, score_split
 from .subgroups import effect_by
 from .weights import Weights
 
@@ -64,9 +63,8 @@ class Effect(Estimate):
     True
     """
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        self._sample, self._splits = analysis.estimator.sample, analysis.splits
+    def __init__(self, analysis: Analysis, splits: list[Split]) -> None:
+        self.analysis, self._sample, self._splits = analysis, analysis.sample, splits
         difference = contrast(self._splits, self._sample.clusters, DIFFERENCE)
         se = difference.se if difference.has_se else None
         why_no_se = self._splits[0].why_no_se
@@ -110,7 +108,7 @@ class Effect(Estimate):
         Further rows give each level's effect minus the first level's. Look there, and not at
         whether two intervals overlap, for evidence that the effect differs.
         """
-        return effect_by(self.analysis.estimator, self._splits, covariate)
+        return effect_by(self.analysis, self._splits, covariate)
 
     def e_value(self) -> EValue:
         """How strong an unmeasured confounder must be to explain away the risk ratio.
@@ -132,32 +130,26 @@ class Effect(Estimate):
         That treats the fitted models as known. For `ip_weight` it is the textbook's "robust"
         error. For `standardize` it ignores the outcome's noise, and serves only to show that.
         """
-        splits = [
-            split._replace(influence=split.scores, sensitivity=None) for split in self._splits
-        ]
-        return Effect(self.analysis._replace(splits=splits, view="naive"))
+        naive = self.analysis._replace(view="naive")
+        return Effect(naive, [score_split(naive, split.predictions) for split in self._splits])
 
     def split_sample(self, fold: Hashable = 0) -> "Effect":
         """The single split-sample estimate: one fold's scores, from models trained on the rest."""
-        estimator = self.analysis.estimator
-        repeated = estimator.plan.repeats not in (None, 1)
-        if repeated or not (estimator.held_out and estimator.method.doubly_robust):
+        repeated = self.analysis.plan.repeats not in (None, 1)
+        if repeated or not (self.analysis.held_out and self.analysis.method.doubly_robust):
             raise ValueError("split_sample needs aipw or tmle with folds=2 or more, and repeats=1.")
-        folds, predicted = self._splits[0].predictions
-        rows = np.flatnonzero(folds == fold)
+        predicted = self._splits[0].predictions
+        rows = np.flatnonzero(predicted["fold"] == fold)
         if not len(rows):
-            labels = list_some(np.unique(folds).tolist())
+            labels = list_some(np.unique(predicted["fold"]).tolist())
             raise ValueError(f"There is no fold {fold!r}. The folds are {labels}.")
-        clusters = self._sample.clusters
-        sample = self._sample.take(
-            rows, None if clusters is None else pd.factorize(clusters[rows])[0]
-        )
+        sample = self._sample.take(rows, self._sample.clusters)
         if len(set(sample.a[sample.observed])) < 2 or sample.count(sample.observed) < 2:
             raise ValueError(f"Fold {fold!r} is too small to compare the arms. Use fewer folds.")
-        estimator = estimator._replace(sample=sample, included=estimator.included[rows])
-        kept = {role: values[..., rows] for role, values in predicted.items()}
-        split = score_split(estimator, Predictions(folds[rows], kept), plain=True)
-        return Effect(Analysis(estimator, [split], self.analysis.gap, view="one fold"))
+        one = self.analysis._replace(
+            sample=sample, included=self.analysis.included[rows], view="one fold"
+        )
+        return Effect(one, [score_split(one, {key: v[..., rows] for key, v in predicted.items()})])
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -169,10 +161,9 @@ class Effect(Estimate):
         `repeats`, each person has a row for each `repeat`, and the estimate is the median of the
         repeats' means. For the effect in subgroups use `by`, and do not group these scores.
         """
-        estimator = self.analysis.estimator
-        if estimator.plan.repeats in (None, 1):
-            return diagnostics.person_table(estimator, self._typical)
-        tables = [diagnostics.person_table(estimator, split) for split in self._splits]
+        if self.analysis.plan.repeats in (None, 1):
+            return diagnostics.person_table(self.analysis, self._typical)
+        tables = [diagnostics.person_table(self.analysis, split) for split in self._splits]
         return pd.concat([table.assign(repeat=number) for number, table in enumerate(tables)])
 
     @cached_property
@@ -198,16 +189,15 @@ class Effect(Estimate):
         Weights that work bring every difference near zero; within 0.1 is the usual rule of thumb.
         The arms' own means follow, as `treated_before`, `untreated_before` and so on.
         """
-        estimator = self.analysis.estimator
-        weights = self._weights().values * estimator.included
-        return diagnostics.balance(self._sample, weights, estimator.plan.population)
+        weights = self._weights().values * self.analysis.included
+        return diagnostics.balance(self._sample, weights, self.analysis.plan.population)
 
     def plot_overlap(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the propensities of the treated above those of the untreated."""
         from .plots import plot_overlap
 
         self._weights()
-        return plot_overlap(self._sample, self._typical.predictions.by_role["treatment"], ax)
+        return plot_overlap(self._sample, self._typical.predictions["treatment"], ax)
 
     def plot_balance(self, ax: "Axes | None" = None) -> "Axes":
         """Draw `balance()`, for the 25 covariates that are furthest out of balance."""
@@ -226,10 +216,10 @@ class Effect(Estimate):
 
     def _crude(self) -> "Effect":
         """Equal weights give each arm's plain average."""
-        plan = replace(self.analysis.estimator.plan, treatment_model=0.5, censoring_model=1)
+        plan = replace(self.analysis.plan, treatment_model=0.5, censoring_model=1)
         plan = replace(plan, population="all", folds=1, repeats=1, clip=None)
-        estimators = make_estimators(self._sample, plan, [METHODS["ip_weight"]])
-        return Effect(Analysis(estimators[0], fit_and_score(estimators)[0], gap=None))
+        crude = prepare(self._sample, plan, [METHODS["ip_weight"]])
+        return Effect(crude[0], fit_and_score(crude)[0])
 
     @cached_property
     def _summary(self) -> summary.Summary:

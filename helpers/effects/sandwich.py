@@ -10,7 +10,6 @@ import numpy as np
 
 from ..links import get_link
 from .formulas import ROUNDING, FormulaModel
-from .sample import Sample
 from .scores import Ingredients
 from .weights import Weights
 
@@ -24,7 +23,6 @@ class Sandwich(NamedTuple):
 
 
 def through_coefficients(
-    sample: Sample,
     population: str,
     models: dict[str, FormulaModel],
     predicted: dict[str, np.ndarray],
@@ -32,6 +30,7 @@ def through_coefficients(
     weights: Weights | None,
 ) -> Sandwich:
     """How each person affects the two means by way of these models."""
+    sample = next(iter(models.values())).sample
     a, n = sample.a, len(sample.a)
     if "outcome" in predicted:
         shares, residuals = parts.w / parts.target.sum(), parts.y - parts.b
@@ -51,14 +50,14 @@ def through_coefficients(
             assert weights is not None
             slopes = _log_weight_slope(role, a, population, fitted, weights)
             gradients = shares * residuals * slopes @ model.actual
-        spread = np.sqrt(model.job.usable * get_link(model.link).slope(fitted))
+        spread = np.sqrt(model.usable * get_link(model.link).slope(fitted))
         root = _inverse_root(model.actual * spread[:, None])
         basis = model.actual @ root
         moves = gradients @ model.completion @ root @ basis.T  # gradient' (X'WX)⁻¹ x
-        errors = np.where(model.job.usable, model.job.target - fitted, 0)
+        errors = np.where(model.usable, model.target - fitted, 0)
         extra += n * moves * errors
         if role == "outcome":
-            sensitivity = shares + moves * model.job.usable
+            sensitivity = shares + moves * model.usable
         basis *= (spread if role == "outcome" else errors)[:, None]
         bases.append(basis)
     difference = sensitivity[1] - sensitivity[0]

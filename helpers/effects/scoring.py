@@ -1,13 +1,13 @@
 """One split's predictions become each person's scores, and their influence on the two means."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from . import scores
 from .crossfit import Predictions
 from .formulas import FormulaModel
-from .jobs import Model
+from .models import Model
 from .plan import Plan
 from .sample import Sample
 from .sandwich import through_coefficients
@@ -26,7 +26,7 @@ SEPARATION = (
 )
 
 
-class Estimator(NamedTuple):
+class Analysis(NamedTuple):
     """A method, with the models that it uses and the people that it is about."""
 
     sample: Sample
@@ -34,6 +34,10 @@ class Estimator(NamedTuple):
     method: scores.Method
     models: dict[str, Model]
     included: np.ndarray  # everyone, or a subgroup
+    gap: str | None = None  # who, if anyone, the data say almost nothing about
+    view: Literal["whole", "naive", "one fold"] = (
+        "whole"  # the last two take the scores' own spread
+    )
 
     @property
     def has_learner(self) -> bool:
@@ -73,42 +77,39 @@ class Split(NamedTuple):
     sensitivity: np.ndarray | None = None  # to each outcome, if a formula saw everyone
 
 
-def score_split(estimator: Estimator, predictions: Predictions, plain: bool = False) -> Split:
-    """Weight people and score them. Unless `plain`, work out what the scores' spread misses."""
-    sample, plan, method, models, included = estimator
-    predicted = {role: predictions.by_role[role] for role in models}
-    predictions = Predictions(predictions.folds, predicted)
+def score_split(analysis: Analysis, predicted: Predictions) -> Split:
+    """Weight people and score them, then work out what the scores' spread misses."""
+    sample, plan, method, models, included, _, view = analysis
+    predicted = {key: predicted[key] for key in ["fold", *models]}
     weights = make_weights(sample, plan, models, predicted) if method.weighs else None
     zeros = np.zeros((2, len(sample.a)))
     parts = scores.Ingredients(
         y=np.where(sample.observed, sample.y, 0),
         observed=sample.observed,
-        target=estimator.target.astype(float),
+        target=analysis.target.astype(float),
         b=predicted.get("outcome", zeros),
         w=zeros if weights is None else np.array([~sample.a, sample.a]) * included * weights.values,
     )
     values = method.score(parts)
-    if estimator.has_learner and not method.doubly_robust:
-        return Split(predictions, weights, values, None, NO_VALID_SE)
-    if plain or not (estimator.stacked or estimator.floored):
-        return Split(predictions, weights, values, values)
-    if "outcome" in estimator.stacked and _separated(sample, parts.b):
-        return Split(predictions, weights, values, None, SEPARATION)
+    if view == "whole" and analysis.has_learner and not method.doubly_robust:
+        return Split(predicted, weights, values, None, NO_VALID_SE)
+    if view != "whole" or not (analysis.stacked or analysis.floored):
+        return Split(predicted, weights, values, values)
+    if "outcome" in analysis.stacked and _separated(sample, parts.b):
+        return Split(predicted, weights, values, None, SEPARATION)
 
     plug_in = scores.standardize(parts)
     noise, inflation, sensitivity = values - plug_in, np.ones(2), None
-    if weights is not None and estimator.floored:
+    if weights is not None and analysis.floored:
         inflation = _shortfall(parts, weights)
-    if formulas := estimator.stacked:
-        sandwich = through_coefficients(
-            sample, plan.population, formulas, predicted, parts, weights
-        )
+    if formulas := analysis.stacked:
+        sandwich = through_coefficients(plan.population, formulas, predicted, parts, weights)
         noise += sandwich.extra
         if not plan.splits(is_learner=False):  # held-out residuals have lost no noise
             inflation = np.maximum(inflation, 1 / (1 - sandwich.absorbed))
             sensitivity = sandwich.sensitivity
     influence = plug_in + np.sqrt(inflation)[:, None] * noise
-    return Split(predictions, weights, values, influence, sensitivity=sensitivity)
+    return Split(predicted, weights, values, influence, sensitivity=sensitivity)
 
 
 def _shortfall(parts: scores.Ingredients, weights: Weights) -> np.ndarray:

@@ -9,11 +9,10 @@ import numpy as np
 
 from ..estimate import Estimate
 from ..figures.html import as_text_only
-from .analysis import Analysis
 from .cautions import cautions
 from .checks.adjustment import Adjustment, shorten
 from .formulas import FormulaModel
-from .scoring import Estimator, Split
+from .scoring import Analysis, Split
 
 Line = tuple[str, str]
 
@@ -51,8 +50,7 @@ def describe(
     found: dict[str, float],
 ) -> Summary:
     """The results, the design, the fit and any cautions. `found` holds the diagnostics."""
-    estimator = analysis.estimator
-    sample = estimator.sample
+    sample = analysis.sample
     word = "Risk" if sample.binary else "Mean"
     results = {"difference": difference, "if treated": means[1], "if untreated": means[0]}
     lines = [
@@ -60,20 +58,23 @@ def describe(
         for name, value in results.items()
     ]
     lines += _people(analysis, found)
-    lines += [("Folds", _folds(analysis, split)), ("Standard error", _error(analysis, split))]
-    lines += _models(estimator, split, found)
+    lines += [
+        ("Folds", _folds(analysis, split, found["repeats"])),
+        ("Standard error", _error(analysis, split)),
+    ]
+    lines += _models(analysis, split, found)
     lines += [("Caution", text) for text in cautions(analysis, split, found)]
-    title = f"{estimator.method.title}: effect of {sample.treatment} on {sample.outcome}"
+    title = f"{analysis.method.title}: effect of {sample.treatment} on {sample.outcome}"
     return Summary(title, lines)
 
 
 def _people(analysis: Analysis, found: dict[str, float]) -> Iterator[Line]:
-    sample, plan, method, models, _ = analysis.estimator
+    sample, plan, method, *_ = analysis
     treated = f"{sample.describe_arm(1)} ({found['treated']:,} rows)"
     yield "Compared", f"{treated} with {sample.describe_arm(0)} ({found['untreated']:,} rows)"
     population = "everyone in the rows used" if plan.population == "all" else "the treated"
     whole = found["rows"] if plan.population == "all" else found["treated"]
-    if unreachable := whole - analysis.estimator.target.sum():
+    if unreachable := whole - analysis.target.sum():
         population += f", except {unreachable:,} at levels that one arm lacks"
     yield "Population", population
     rows = f"{found['rows']:,} of {len(sample.data):,}"
@@ -86,30 +87,27 @@ def _people(analysis: Analysis, found: dict[str, float]) -> Iterator[Line]:
         how = "weighted for by the censoring model" if method.weighs else "predicted"
         assuming = "assuming they are missing at random given treatment and covariates"
         yield "Missing outcomes", f"{found['missing_outcomes']:,}, {how}, {assuming}"
-    adjustment = Adjustment(sample, models)
+    adjustment = Adjustment(analysis)
     yield "Adjusted for", adjustment.describe()
     if adjustment.unused:
         yield "Not adjusted for", adjustment.describe_unused()
-    if labels := [name for name in adjustment.used if name in sample.categories]:
-        levels = [f"{name} ({len(sample.categories[name].categories)} levels)" for name in labels]
+    if labels := [name for name in adjustment.used if name in sample.levels]:
+        levels = [f"{name} ({len(sample.levels[name])} levels)" for name in labels]
         yield "Taken as labels", shorten(levels)
 
 
-def _folds(analysis: Analysis, split: Split) -> str:
+def _folds(analysis: Analysis, split: Split, repeats: float) -> str:
     if analysis.view == "one fold":
         return "one, with models trained on the others"
-    if not analysis.estimator.held_out:
+    if not analysis.held_out:
         return "not used: models were fitted to all rows"
-    text = f"{len(np.unique(split.predictions.folds))}, cross-fitted"
-    if len(analysis.splits) > 1:
-        text += f"; median of {len(analysis.splits)} repeats"
-    return text
+    text = f"{len(np.unique(split.predictions['fold']))}, cross-fitted"
+    return f"{text}; median of {repeats} repeats" if repeats > 1 else text
 
 
 def _error(analysis: Analysis, split: Split) -> str:
-    estimator = analysis.estimator
     if split.influence is None:
-        if estimator.has_learner and not estimator.method.doubly_robust:
+        if analysis.has_learner and not analysis.method.doubly_robust:
             return "none is valid with machine learning; use aipw or tmle"
         return "none is valid, because the outcome formula separates the outcomes"
     text = "from the spread of the scores"
@@ -117,18 +115,18 @@ def _error(analysis: Analysis, split: Split) -> str:
         text = "naive: treats the fitted models as known"
     elif analysis.view == "one fold":
         text += " in this one fold"
-    elif estimator.floored:
+    elif analysis.floored:
         text += ", and no less than the weights predict"
-    elif estimator.stacked:
+    elif analysis.stacked:
         text = "sandwich, allowing for the fitted coefficients"
-    if estimator.sample.clusters is not None:
-        text += f"; clustered by {estimator.sample.cluster}"
+    if analysis.sample.clusters is not None:
+        text += f"; clustered by {analysis.sample.cluster}"
     return text
 
 
-def _models(estimator: Estimator, split: Split, found: dict[str, float]) -> Iterator[Line]:
-    for role, model in estimator.models.items():
-        rows = "held-out" if estimator.plan.splits(model.is_learner) else "in-sample"
+def _models(analysis: Analysis, split: Split, found: dict[str, float]) -> Iterator[Line]:
+    for role, model in analysis.models.items():
+        rows = "held-out" if analysis.plan.splits(model.is_learner) else "in-sample"
         if role == "outcome":
             fit = f"{rows} R² {found['outcome_r2']:z.2f}"
         elif role == "treatment":

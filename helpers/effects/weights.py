@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..estimate import NotIdentifiedError
-from .jobs import Model
-from .models import KnownModel
+from .models import KnownModel, Model
 from .plan import Plan
 from .sample import Sample
 

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from formulaic import Formula
+from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
 from formulaic.parser.types import Operator
@@ -47,6 +47,15 @@ def parse(formula: str) -> Any:
     """formulaic's list of terms, or its `lhs` and `rhs` lists if the formula has two sides."""
     with explaining(formula):
         return Formula(formula, _parser=DefaultFormulaParser(operator_resolver=_Operators()))
+
+
+def parse_side(formula: str) -> Any:
+    """The terms of a formula that has no outcome."""
+    if not (formula.strip() and isinstance(side := parse(formula), SimpleFormula) and side):
+        raise ValueError(
+            f'Give the right-hand side of a formula, such as "age + sex", not {formula!r}.'
+        )
+    return side
 
 
 class _Operators(DefaultOperatorResolver):

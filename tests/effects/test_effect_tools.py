@@ -11,7 +11,6 @@ from sklearn.metrics import r2_score, roc_auc_score
 import helpers
 from helpers.effects.folds import deal_folds
 from helpers.effects.resampling import resample
-from helpers.effects.sample import read_sample
 
 FORMULAS = {"outcome_model": "X + I(X**2)", "treatment_model": "X"}
 
@@ -104,8 +103,9 @@ def test_the_bootstrap_agrees_with_the_sandwich(data):
 @pytest.mark.parametrize("cluster", [None, "site"])
 def test_copies_share_a_fold_and_clusters_are_drawn_whole(data, cluster):
     rng = np.random.default_rng(0)
-    sample = read_sample(data.assign(site=data.index // 10), "A", "Y", ["X"], None, None, cluster)
-    drawn = resample(sample, rng)
+    data = data.assign(site=data.index // 10)
+    effect = helpers.aipw(data, "A", "Y", ["X"], cluster=cluster, **FORMULAS)
+    drawn = resample(effect.analysis.sample, rng)
     units = drawn.positions // (10 if cluster else 1)
     assert len(set(drawn.positions)) < len(drawn.positions) == 300
     assert len(set(zip(units, deal_folds(drawn, 5, rng), strict=True))) == len(set(units))

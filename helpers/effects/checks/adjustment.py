@@ -1,15 +1,12 @@
 """What an analysis really adjusts for, which may be less than its list of covariates."""
 
 import textwrap
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..formulas import FormulaModel
-from ..jobs import Model
 from ..sample import Sample
+from ..scoring import Analysis
 
 MOST_UNSEEN = 0.2  # the share of rows whose level may be found in no other cluster
 
@@ -20,7 +17,8 @@ class Adjustment:
     The censoring model does not count, since it does nothing about confounding.
     """
 
-    def __init__(self, sample: Sample, models: dict[str, Model]) -> None:
+    def __init__(self, analysis: Analysis) -> None:
+        sample, models = analysis.sample, analysis.models
         self.by_role = {role: models[role].covariates for role in models if role != "censoring"}
         anywhere = set().union(*self.by_role.values())
         self.used = [name for name in sample.covariates if name in anywhere]
@@ -60,11 +58,14 @@ class Adjustment:
             )
 
 
-def refuse_cluster_labels(sample: Sample, models: dict[str, Model]) -> None:
+def refuse_cluster_labels(analysis: Analysis) -> None:
     """A model learns nothing about a label that is held out whenever its one cluster is."""
+    sample = analysis.sample
     if sample.clusters is None:
         return
-    for name, codes in _labels_in_use(sample, models):
+    split = [model for model in analysis.models.values() if analysis.plan.splits(model.is_learner)]
+    for name in [n for m in split for n in m.covariates if n in [*m.labels, sample.cluster]]:
+        codes = pd.factorize(sample.columns[name])[0]
         clusters_per_level = pd.Series(sample.clusters).groupby(codes).transform("nunique")
         if (share := (clusters_per_level == 1).mean()) > MOST_UNSEEN:
             cause = f"For {share:.0%} of the rows, its level is found in only one cluster."
@@ -76,17 +77,6 @@ def refuse_cluster_labels(sample: Sample, models: dict[str, Model]) -> None:
                 "several clusters share, such as size or region; or, if each level has both "
                 "treatments, keep it as a category and drop cluster=, or use formulas, unsplit."
             )
-
-
-def _labels_in_use(sample: Sample, models: dict[str, Model]) -> Iterator[tuple[Any, np.ndarray]]:
-    """Categories, and numbers that are only labels: the cluster's own, and any inside C()."""
-    used = set().union(*(model.covariates for model in models.values()))
-    labels = [name for m in models.values() if isinstance(m, FormulaModel) for name in m.labels]
-    for name in filter(used.__contains__, sample.covariates):
-        if name in sample.categories:
-            yield name, sample.categories[name].codes
-        elif name == sample.cluster or name in labels:
-            yield name, sample.x[:, sample.numeric[name]]
 
 
 def shorten(names: list) -> str:

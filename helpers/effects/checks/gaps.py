@@ -75,8 +75,9 @@ class GapSearch:
         if not self.enough_people or not self.sample.names:
             return
         outside, sources = self.outside, 2 * self.sample.sources
-        for name, values in self.sample.categories.items():
-            yield from self._at_ends(_share_of_others(values.codes[self.rows], outside), [name])
+        for name in self.sample.levels:
+            codes = self.sample.columns[name].codes[self.rows]
+            yield from self._at_ends(_share_of_others(codes, outside), [name])
         x = _standardized(np.asfortranarray(self.sample.x.take(self.rows, axis=0)))
         features = np.hstack([x, _standardized(x**2)])
         differences = _differences(features, outside)
@@ -88,7 +89,9 @@ class GapSearch:
         if x.shape[1] == 1:
             return
         scores, importance = np.empty(len(x)), np.zeros(len(sources))
-        for held_out in self._halves():
+        clusters = self.sample.clusters
+        odd = (np.arange(len(x)) if clusters is None else clusters[self.rows]) % 2 == 1
+        for held_out in (odd, ~odd):
             if len(np.unique(outside[~held_out])) < 2:
                 return
             slopes = _discriminant(features[~held_out], outside[~held_out])
@@ -100,11 +103,6 @@ class GapSearch:
         """Try a model's held-out chances of being outside the group, which may be subtler."""
         if self.enough_people:
             yield from self._at_ends(scores[self.rows], [])
-
-    def _halves(self) -> Iterator[np.ndarray]:
-        clusters = self.sample.clusters
-        odd = (np.arange(len(self.rows)) if clusters is None else clusters[self.rows]) % 2 == 1
-        yield from (odd, ~odd)
 
     def _longest_runs(self, x: np.ndarray) -> Iterator[Lead]:
         """Where a column runs on longest without a group.

@@ -89,11 +89,9 @@ def _who(sample: Sample, gap: Gap) -> str | None:
     """The values that mark out a gap, if they can be listed."""
     name, *others = gap.covariates
     if not others and gap.share < 0.9:
-        if name in sample.categories:
-            return (
-                f"those whose {name!r} is {list_some(sample.categories[name][gap.rows].unique())}"
-            )
-        values = sample.x[:, sample.numeric[name]]
+        values = sample.columns[name]
+        if name in sample.levels:
+            return f"those whose {name!r} is {list_some(values[gap.rows].unique())}"
         low, high = values[gap.rows].min(), values[gap.rows].max()
         one_end = low > np.quantile(values, 0.001) or high < np.quantile(values, 0.999)
         if one_end and sample.data[name].dtype.kind in "biuf":
