@@ -1,8 +1,9 @@
-"""Finding columns in a user's table, with a clear error if they cannot be used."""
+"""Checks on a user's table and arguments, with a clear error if they cannot be used."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -73,6 +74,13 @@ def refuse_large(rows: int, widths: Mapping[Any, int], given: int, copies: int) 
             f"The model is too large: it needs {columns:,} columns, including {counts}. With "
             f"{rows:,} rows the limit is {most:,}. Merge levels, or use fewer columns or terms."
         )
+
+
+def check_whole(name: str, value: Any, least: int, most: float = np.inf) -> None:
+    """Refuse an argument that is not a whole number within these limits."""
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        limits = f", at least {least}" if most == np.inf else f" from {least} to {most:,}"
+        raise ValueError(f"{name} must be a whole number{limits}, not {value!r}.")
 
 
 def did_you_mean(name: Any, options: Iterable[Any], otherwise: str) -> str:

@@ -4,15 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-FOLDER = Path(__file__).parent / "data"
-FILES = {
-    "two_levels": "two_levels.csv",
-    "four_levels": "four_levels.csv",
-    "dose": "dose.csv",
-    "nhefs": "nhefs.csv.gz",
-    "lalonde": "lalonde.csv.gz",
-    "rhc": "rhc.csv.gz",
-}
+FILES = {path.name.split(".")[0]: path for path in Path(__file__).parent.glob("data/*.csv*")}
 
 
 def load_data(name: str) -> pd.DataFrame:
@@ -35,5 +27,5 @@ def load_data(name: str) -> pd.DataFrame:
     (16, 2)
     """
     if name not in FILES:
-        raise ValueError(f"There is no data set named {name!r}. Choose from {', '.join(FILES)}.")
-    return pd.read_csv(FOLDER / FILES[name])
+        raise ValueError(f"There is no data set named {name!r}. Choose from {sorted(FILES)}.")
+    return pd.read_csv(FILES[name])

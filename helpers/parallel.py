@@ -12,8 +12,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
-
-from .progress import progress
+from tqdm import tqdm
 
 Result = TypeVar("Result")
 
@@ -32,7 +31,8 @@ def run_tasks(
     """Return `[task(item) for item in items]`, computed with one thread for each task.
 
     With `n_jobs=None`, quick work stays in this process and slow work goes to every core. Inside
-    `joblib.parallel_config`, that backend and its number of workers are used.
+    `joblib.parallel_config`, that backend and its number of workers are used. A progress bar
+    appears after three seconds, unless the environment sets TQDM_DISABLE, as the book's build does.
     """
     global _workers_last_used
     if _inside_task.get():  # the outer loop already has the cores and the progress bar
@@ -43,7 +43,7 @@ def run_tasks(
     workers = effective_n_jobs(-1 if n_jobs is None else n_jobs)
 
     results: list[Result] = []
-    with progress(None, len(items), description) as bar:
+    with tqdm(total=len(items), desc=description, delay=3, leave=False) as bar:
         with _one_thread():
             started = time.perf_counter()
             running = started - _workers_last_used < WORKERS_LINGER

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from ..columns import did_you_mean
+from ..columns import check_whole, did_you_mean
 from .adjustment import AdjustmentSets, minimal_sets
 from .groups import checked_groups, gather, with_parts
 from .parsing import parse, quote
@@ -100,8 +100,7 @@ class Diagram:
         []  # no valid set exists
         """
         treatment, outcome, _ = self.question(treatment, outcome, ())
-        if not isinstance(limit, int) or limit < 1:
-            raise ValueError(f"limit must be a whole number, at least 1, not {limit!r}.")
+        check_whole("limit", limit, 1)
         adjusted = self._marked("adjusted") - {treatment, outcome}
         if adjusted & self.unmeasured:
             return AdjustmentSets()

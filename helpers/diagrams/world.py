@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from functools import partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..columns import as_frame
+from ..columns import as_frame, check_whole
 from ..encoding import numeric_column
 from ..estimate import Estimate, NotIdentifiedError
 from .diagram import Diagram, Names
@@ -111,8 +111,7 @@ class World:
         `intervene={"A": 1}` sets a variable for everyone, as an experiment would. Unmeasured
         variables are left out of the table unless `unmeasured` is true.
         """
-        if not isinstance(n, Integral) or n < 1:
-            raise ValueError(f"n must be a whole number of people, at least 1, not {n!r}.")
+        check_whole("n", n, 1)
         rng, intervene = np.random.default_rng(rng), intervene or {}
         noise = {  # all of it, even under intervention, so that a seed means the same people
             name: rng.integers(2, size=n) if name in self._binary else rng.normal(0, spread, n)

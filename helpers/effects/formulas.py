@@ -2,15 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import null_space, pinv
+from scipy.linalg import pinv
 
 from ..links import get_link
-from ..means.glm import least_squares, solve_glm
+from ..means.glm import decompose, least_squares, solve_glm
 from .designs import TreatmentDesign
 from .models import Model
 from .sample import Sample
 
-ROUNDING = 1e-10  # a direction this much smaller than the largest is not in the data
 SEPARATED = 10  # a log odds ratio this large comes from people who all had one outcome
 SECOND_WISH = 1e-4  # a weight so small that it settles only what the first wish leaves open
 
@@ -77,10 +76,9 @@ class FormulaModel(Model):
         first wish is that it get the average effect. Our second, for a level that both arms lack,
         is that it get the average prediction.
         """
-        unchanged = np.eye(len(coefficients))
-        units = np.abs(self.actual).max(axis=0)
+        unchanged, units = np.eye(len(coefficients)), np.abs(self.actual).max(axis=0)
         units[units == 0] = 1
-        free = null_space(np.linalg.qr(design / units, mode="r"), ROUNDING) / units[:, None]
+        free = decompose(design / units)[1] / units[:, None]
         if not free.size:
             return unchanged
         effects = np.zeros_like(self.actual)

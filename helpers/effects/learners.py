@@ -138,7 +138,7 @@ def _check_learner(learner: Any, model: Model) -> None:
     if gives_probabilities and not model.binary:
         raise ValueError(
             f"{model.argument} ({name}) is a classifier, but the outcome "
-            f"{model.sample.outcome!r} is not 0/1 or yes/no. Use a regressor, or recode the outcome."
+            f"{model.sample.outcome!r} is not 0/1 or yes/no. Use a regressor, or recode it."
         )
 
 

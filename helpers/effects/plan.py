@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from ..columns import check_whole
 
 if TYPE_CHECKING:
     from ..diagrams.diagram import Diagram
@@ -54,18 +56,15 @@ class Plan:
     def __post_init__(self) -> None:
         if self.population not in ("all", "treated"):
             raise ValueError(f"population must be 'all' or 'treated', not {self.population!r}.")
-        if not (self.folds is None or self.own_folds or _is_whole(self.folds, 1)):
-            raise ValueError(
-                f"folds must be a whole number from 1, or a label for each row, not {self.folds!r}."
-            )
-        if not (self.repeats is None or _is_whole(self.repeats, 1, MAX_REPEATS)):
-            raise ValueError(f"repeats must be a whole number from 1 to {MAX_REPEATS:,}.")
+        if self.folds is not None and not self.own_folds:
+            check_whole("folds, unless it is a label for each row,", self.folds, 1)
+        if self.repeats is not None:
+            check_whole("repeats", self.repeats, 1, MAX_REPEATS)
         if self.repeats not in (None, 1) and (self.own_folds or self.folds == 1):
             raise ValueError("repeats draws new folds each time, so folds must be 2 or more.")
         if self.clip is not None and not (isinstance(self.clip, Real) and 0 <= self.clip < 0.5):
             raise ValueError(f"clip must be at least 0 and below 0.5, not {self.clip!r}.")
-        if not _is_whole(self.seed, 0):
-            raise ValueError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
+        check_whole("seed", self.seed, 0)
 
     @property
     def own_folds(self) -> bool:
@@ -82,7 +81,3 @@ class Plan:
         """How many folds to deal at random."""
         dealt = self.splits(has_learner) and not self.own_folds
         return (self.folds or DEFAULT_FOLDS) if dealt else 1
-
-
-def _is_whole(value: Any, least: int, most: float = np.inf) -> bool:
-    return isinstance(value, Integral) and least <= int(value) <= most

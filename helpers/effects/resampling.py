@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..columns import check_whole
 from ..estimate import Estimate, NotIdentifiedError
 from ..parallel import run_tasks
 from .analysis import fit_and_score, prepare
@@ -86,8 +87,7 @@ def bootstrap(
     """
     if not isinstance(effect, Effect) or effect.analysis.view == "one fold":
         raise ValueError("bootstrap takes the result of aipw, tmle, standardize or ip_weight.")
-    if not isinstance(replicates, int | np.integer) or not 2 <= replicates <= MAX_REPLICATES:
-        raise ValueError(f"replicates must be a whole number from 2 to {MAX_REPLICATES:,}.")
+    check_whole("replicates", replicates, 2, MAX_REPLICATES)
     sample, plan, method, *_ = effect.analysis
     if not effect.has_se:
         if not effect.analysis.has_learner:

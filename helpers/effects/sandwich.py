@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..links import get_link
-from .formulas import ROUNDING, FormulaModel
+from ..means.glm import decompose
+from .formulas import FormulaModel
 from .scores import Ingredients
 from .weights import Weights
 
@@ -51,7 +52,7 @@ def through_coefficients(
             slopes = _log_weight_slope(role, a, population, fitted, weights)
             gradients = shares * residuals * slopes @ model.actual
         spread = np.sqrt(model.usable * get_link(model.link).slope(fitted))
-        root = _inverse_root(model.actual * spread[:, None])
+        root, _ = decompose(model.actual * spread[:, None])
         basis = model.actual @ root
         moves = gradients @ model.completion @ root @ basis.T  # gradient' (X'WX)⁻¹ x
         errors = np.where(model.usable, model.target - fitted, 0)
@@ -63,13 +64,6 @@ def through_coefficients(
     difference = sensitivity[1] - sensitivity[0]
     absorbed = max(_leverage(basis, difference, sample.clusters) for basis in bases)
     return Sandwich(extra, sensitivity, min(absorbed, MOST_LEVERAGE))
-
-
-def _inverse_root(weighted: np.ndarray) -> np.ndarray:
-    """A matrix whose product with its transpose is (X'WX)⁻¹, found without squaring X."""
-    units = np.linalg.norm(weighted, axis=0)
-    units[units == 0] = 1
-    return np.linalg.pinv(np.linalg.qr(weighted / units, mode="r"), ROUNDING) / units[:, None]
 
 
 def _leverage(basis: np.ndarray, sensitivity: np.ndarray, clusters: np.ndarray | None) -> float:

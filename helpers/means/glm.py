@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, lstsq
 
 from ..links import get_link
 
 MAX_STEPS = 50
+LARGEST_CONDITION = 1e10  # rounding error is about 1e-16 times this, which leaves six digits
 COLLINEAR = 1e-11  # a direction this much smaller than the largest is taken to be rounding
 WELL_CONDITIONED = 1e-5  # a determinant of X'X, with unit columns, that leaves about ten digits
 SETTLED = 1e-4  # Newton's method squares its error, so a step this small leaves a few times 1e-9
@@ -31,13 +32,21 @@ def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
         return solution  # the normal equations are quickest, but need far from collinear columns
     scale = np.sqrt(products.diagonal())  # so that units do not matter
     scale[scale == 0] = 1
-    # This is scipy.linalg.lstsq without its checks, which take longer than a small fit does.
-    rows, columns = design.shape
-    room = int(lapack.dgelsy_lwork(rows, columns, 1, COLLINEAR)[0])
-    padded = outcome if rows >= columns else np.pad(outcome, (0, columns - rows))
-    scaled, pivots = np.divide(design, scale, order="F"), np.zeros(columns, dtype=np.int32)
-    solution = lapack.dgelsy(scaled, padded, pivots, COLLINEAR, room, overwrite_a=True)[1]
-    return solution[:columns] / scale
+    return lstsq(design / scale, outcome, COLLINEAR, lapack_driver="gelsy")[0] / scale
+
+
+def decompose(design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two sets of combinations of the columns: those that are orthonormal, and those that vanish.
+
+    The first, times its transpose, is (X'X)⁻¹. The data say nothing about the second.
+    """
+    triangle = np.linalg.qr(design, mode="r")
+    scale = np.abs(triangle).max(axis=0)  # so that units do not matter
+    scale[scale == 0] = 1
+    _, singular, directions = np.linalg.svd(triangle / scale)
+    rank = np.count_nonzero(singular > singular[0] / LARGEST_CONDITION)
+    combinations = directions.T / scale[:, None]
+    return combinations[:, :rank] / singular[:rank], combinations[:, rank:]
 
 
 def log_likelihood(predictor: np.ndarray, outcome: np.ndarray, link: str) -> float:

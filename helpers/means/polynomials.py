@@ -1,13 +1,11 @@
 """Polynomial mean models that stay accurate at high degree."""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 from numpy.polynomial import Legendre, Polynomial
 from numpy.polynomial.legendre import legvander
 
-from ..columns import as_frame
+from ..columns import as_frame, check_whole
 from ..encoding import numeric_column
 from ..estimate import NotIdentifiedError
 from .design import Design
@@ -45,8 +43,7 @@ def fit_polynomial(data: pd.DataFrame, degree: int, x: str = "A", y: str = "Y") 
     >>> helpers.fit_polynomial(dose, 15).at(A=90)
     30077.95 (no standard error)
     """
-    if not isinstance(degree, Integral) or not 0 <= degree <= HIGHEST_DEGREE:
-        raise ValueError(f"degree must be an integer from 0 to {HIGHEST_DEGREE}, not {degree!r}.")
+    check_whole("degree", degree, 0, HIGHEST_DEGREE)
     data = as_frame(data)
     values, outcome = numeric_column(data, x), numeric_column(data, y)
     distinct = len(np.unique(values))

@@ -17,12 +17,11 @@ from ..columns import as_frame
 from ..estimate import NotIdentifiedError
 from ..links import check_range
 from .design import Design
+from .glm import decompose
 
 FAMILIES = {"log": families.Poisson, "logit": families.Binomial}
 TOLERANCE = 1e-12  # the relative change in the deviance at which a GLM has converged
 STILL_MOVING = 0.01  # under separation, each further step moves some predictor by about 1
-# Rounding error is about 1e-16 times the condition number, so this keeps six digits or so.
-LARGEST_CONDITION = 1e10
 
 
 def change_of_basis(design: Design) -> np.ndarray:
@@ -33,20 +32,17 @@ def change_of_basis(design: Design) -> np.ndarray:
             f"{design.formula!r} has {p} parameters, which {n} people cannot determine. "
             "Use fewer terms."
         )
-    triangle = np.linalg.qr(design.matrix, mode="r")
-    scale = np.abs(triangle).max(axis=0)  # so that units do not matter
-    scale[scale == 0] = 1
-    _, singular, directions = np.linalg.svd(triangle / scale)
-    rank = int((singular > singular[0] / LARGEST_CONDITION).sum())
-    if rank < p:
-        involved = np.flatnonzero(np.abs(directions[rank:]).max(axis=0) > 1e-6)
+    to_basis, vanishing = decompose(design.matrix)
+    if (rank := to_basis.shape[1]) < p:
+        shares = np.abs(vanishing).max(axis=1) * np.abs(design.matrix).max(axis=0)
+        involved = np.flatnonzero((shares > 1e-6 * shares.max()) | ~design.matrix.any(axis=0))
         raise NotIdentifiedError(
             f"The design of {design.formula!r} has {p} columns but rank {rank}: these data cannot "
             f"tell apart the terms {[design.names[j] for j in involved[:8]]}, or not within "
             "rounding error. Look for a redundant term, a constant column or a combination of "
             "levels that nobody has. For high powers, use fit_polynomial or poly(A, degree)."
         )
-    return directions.T / singular / scale[:, None]
+    return to_basis
 
 
 def fit_model(basis: np.ndarray, outcome: np.ndarray, link: str, sandwich: bool | None) -> Any:

@@ -4,7 +4,6 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain, pairwise
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..columns import did_you_mean, list_some, refuse_large
+from ..columns import check_whole, did_you_mean, list_some, refuse_large
 from ..features import feature_names, read_features, read_outcome
 from ..links import get_link
 from .fits import Fit, LinearFits, Subset
@@ -45,9 +44,8 @@ class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
         """Choose among the columns of `X` and fit the chosen model to the outcome `y`."""
         if self.criterion not in ("aic", "bic"):
             raise ValueError(f"criterion must be 'aic' or 'bic', not {self.criterion!r}.")
-        limit = self.max_variables
-        if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
-            raise ValueError(f"max_variables must be None or a whole number, not {limit!r}.")
+        if self.max_variables is not None:
+            check_whole("max_variables", self.max_variables, 0)
         rows = read_features(self, X, reset=True)
         names, outcome = feature_names(X, rows), self._outcome(y, rows)
         # Labels get an indicator of each level but the first, or if they have one level, of none.
@@ -66,7 +64,7 @@ class SubsetRegression(RegressorMixin, BaseEstimator, ABC):
         kind = LogisticFits if logistic else LinearFits
         fits = kind(design, np.append(-1, self._owner), outcome)
         penalty = 2 if self.criterion == "aic" else np.log(len(outcome))
-        search = SubsetSearch(fits, penalty, self._kept(names), limit)
+        search = SubsetSearch(fits, penalty, self._kept(names), self.max_variables)
         path = self._search(search)
 
         coefficients = np.zeros(design.shape[1])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..columns import check_whole
 from ..estimate import Estimate
 from ..parallel import run_tasks
 from .study import Study
@@ -66,8 +67,7 @@ def simulate(
     """
     if not isinstance(estimators, Mapping) or not estimators:
         raise ValueError("estimators must be a dict of names and functions, such as {'mean': f}.")
-    if not isinstance(replicates, int | np.integer) or not 2 <= replicates <= MAX_REPLICATES:
-        raise ValueError(f"replicates must be a whole number from 2 to {MAX_REPLICATES:,}.")
+    check_whole("replicates", replicates, 2, MAX_REPLICATES)
     entropy = np.random.SeedSequence(seed).entropy
     task = partial(_run_replicate, draw, estimators, entropy)
     rows = [

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..columns import check_whole
 from .decimals import are_numbers
 
 
@@ -85,9 +86,8 @@ def name_columns(table: pd.DataFrame, names: list[str], footer_rows: int) -> pd.
     blank = table.isna() | table.eq("")
     repeats_header = (table.eq(names) | (blank & [not name for name in names])).all(axis=1)
     keep = table.index[~blank.all(axis=1) & ~repeats_header]
-    if footer_rows not in range(len(keep) + 1):
-        raise ValueError(f"footer_rows must be a whole number from 0 to {len(keep)}.")
-    keep = keep[: len(keep) - int(footer_rows)]
+    check_whole("footer_rows", footer_rows, 0, len(keep))
+    keep = keep[: len(keep) - footer_rows]
     used = [i for i, name in enumerate(names) if name or not blank.loc[keep, i].all()]
     # pandas gives an empty name its number, and numbers the repeats of a name.
     labels = pd.read_csv(io.StringIO(pd.DataFrame(columns=names).to_csv(index=False))).columns
