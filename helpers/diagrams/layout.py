@@ -39,8 +39,9 @@ def lay_out(
         width, height = sizes[name] / POINTS_PER_INCH
         at = "{},{}".format(*marked[name] * FLIP) if marked else ""
         sheet.add_node(number[name], width=width, height=height, pos=at)
-    if question and not nx.has_path(graph, *question[::-1]):  # treatment comes first, and level
-        sheet.add_edge(*(number[name] for name in question), weight=10)
+    if question and not nx.has_path(graph, *question[::-1]):
+        # Treatment comes first, even if it has no effect. A heavy arrow is drawn level.
+        sheet.add_edge(*(number[name] for name in question), weight=10 * graph.has_edge(*question))
     sheet.add_edges_from((number[cause], number[effect]) for cause, effect in graph.edges)
     sheet.layout("nop" if marked else "dot")
 
