@@ -34,7 +34,7 @@ QUOTED = "# Quoted in the prose"  # heads a cell that prints the values of some 
 FIRST_CELL = "from whatif.figure_text import keep_text_of_outputs\n\nkeep_text_of_outputs()"
 LIBRARIES = [
     "formulaic", "ipykernel", "ipython", "matplotlib", "matplotlib-inline", "networkx", "numpy",
-    "pandas", "pygraphviz", "scikit-learn", "scipy", "statsmodels",
+    "pandas", "scikit-learn", "scipy", "statsmodels",
 ]  # fmt: skip
 RUNS_KEPT = 5  # of each page, so that undoing a change or switching branch runs nothing
 

@@ -1,6 +1,5 @@
 """Draw a diagram as a textbook would."""
 
-import textwrap
 from itertools import islice
 from typing import Any
 
@@ -8,21 +7,20 @@ import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
 
 from ..figures.style import COLORS
 from . import paths
-from .layout import lay_out
+from .labels import FONT_SIZE, font, label_and_size
+from .layout import place
+from .routing import connect
 from .verdict import forbidden
 
-MOST_VARIABLES, MOST_ARROWS = 100, 1000
+MOST_VARIABLES = 100
 PATHS_HIGHLIGHTED = 200
 LARGEST_SCALE = 1.1
-FONT_SIZE = 15
 HEAD = 8.0  # the length of an arrowhead; all lengths are in points, at the natural size
 STYLES: dict[str, dict[str, Any]] = {
     "": {"color": COLORS.truth, "linewidth": 1.1},
@@ -49,15 +47,16 @@ def draw(
     ax: Axes | None,
 ) -> Axes:
     """Draw on `ax`, or on a new figure of the size that the diagram needs."""
-    if len(graph) > MOST_VARIABLES or len(graph.edges) > MOST_ARROWS:
+    if len(graph) > MOST_VARIABLES:
         raise ValueError(
-            f"A drawing holds at most {MOST_VARIABLES} variables and {MOST_ARROWS:,} arrows. Merge "
-            "similar variables with `groups`; other methods have no such limit."
+            f"A drawing holds at most {MOST_VARIABLES} variables, and this diagram has "
+            f"{len(graph)}. Merge similar ones with `groups`; other methods have no such limit."
         )
     labels, halves = {}, {}
     for name, label in graph.nodes(data="label"):
-        labels[name], halves[name] = _label_and_size(label or name)
-    centres, curves = lay_out(graph, halves, question)
+        labels[name], halves[name] = label_and_size(label or name)
+    centres = place(graph, halves, question)
+    curves = connect(list(graph.edges), centres, halves)
     kinds, note = _highlights(graph, adjust, *question) if question else ({}, None)
 
     corners = [centres[name] + sign * halves[name] for name in graph for sign in (-1, 1)]
@@ -77,7 +76,7 @@ def draw(
         hidden = name in unmeasured
         color = COLORS.grey if hidden else COLORS.truth
         text = _Label(x, y, labels[name], color=color, ha="center", va="center", parse_math=False)
-        text.set(fontproperties=_font(labels[name]), in_layout=False, multialignment="center")
+        text.set(fontproperties=font(labels[name]), in_layout=False, multialignment="center")
         ax.add_artist(text)
         if name in adjust:
             _outline(ax, centres[name], halves[name], 0, edgecolor=COLORS.truth, linewidth=1.4)
@@ -117,20 +116,6 @@ def _highlights(
         highlight(path, "open non-causal path")
     more = next(biasing, None) is not None
     return kinds, f"Only the {PATHS_HIGHLIGHTED} shortest open paths are marked" if more else None
-
-
-def _font(label: str) -> FontProperties:
-    """Symbols such as A and U1 are italic, as in formulas; words are upright."""
-    style: Any = "italic" if sum(map(str.isalpha, label)) == 1 else "normal"
-    return FontProperties(family=["STIXGeneral", "DejaVu Sans"], style=style, size=FONT_SIZE)
-
-
-def _label_and_size(name: str) -> tuple[str, np.ndarray]:
-    """The name broken into short lines, and half the width and height of its box."""
-    lines = textwrap.wrap(name, 12, break_long_words=False) or [name]
-    measure = text_to_path.get_text_width_height_descent
-    width = max(measure(line, _font(name), ismath=False)[0] for line in lines)
-    return "\n".join(lines), np.array([max(width / 2 + 5, 12), 0.6 * FONT_SIZE * len(lines) + 3])
 
 
 def _arrow(ax: Axes, curve: np.ndarray, style: dict[str, Any], gid: str) -> None:

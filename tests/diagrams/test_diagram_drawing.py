@@ -110,8 +110,6 @@ def test_adjusted_variables_are_boxed_and_unmeasured_ones_dashed():
 def test_a_huge_drawing_is_refused():
     with pytest.raises(ValueError, match="at most 100"):
         Diagram([(f"L{i}", "Y") for i in range(100)]).plot()
-    with pytest.raises(ValueError, match="1,000 arrows"):
-        random_diagram(46, 1).plot()
 
 
 def test_no_arrow_runs_through_the_head_of_another():
