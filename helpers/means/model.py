@@ -121,10 +121,7 @@ class MeanFit:
     def coefficients(self) -> pd.DataFrame:
         """Each parameter's estimate, standard error and 95% limits (NaN if it has none)."""
         rows = self._design.to_parameters() @ self._to_basis
-        estimate, se = rows @ self._fit.params, self._standard_errors(rows)
-        margin = critical_value(0.95, self._df) * se
-        limits = {"lower": estimate - margin, "upper": estimate + margin}
-        return pd.DataFrame({"estimate": estimate, "se": se, **limits}, index=self._design.names)
+        return pd.DataFrame(self._intervals(rows, 0.95), self._design.names)
 
     def at(self, /, **values: Any) -> Estimate:
         """The estimated mean among people with these values, as in ``fit.at(A=90)``."""
@@ -144,18 +141,11 @@ class MeanFit:
 
         The level holds at each point separately, not for the whole curve at once.
         """
-        rows = self._rows(new_data)
-        centre, se = rows @ self._fit.params, self._standard_errors(rows)
-        if np.isnan(se).any():
+        columns = self._intervals(self._rows(new_data), level)
+        if np.isnan(columns.pop("se")).any():
             raise NotIdentifiedError(self._why_no_se())
-        margin = critical_value(level, self._df) * se
-        return pd.DataFrame(
-            get_link(self.link).inverse(
-                np.column_stack([centre, centre - margin, centre + margin])
-            ),
-            columns=["estimate", "lower", "upper"],
-            index=new_data.index if isinstance(new_data, pd.DataFrame) else None,
-        )
+        index = new_data.index if isinstance(new_data, pd.DataFrame) else None
+        return get_link(self.link).inverse(pd.DataFrame(columns, index))
 
     def weights(self, /, **values: Any) -> pd.Series:
         """Each person's weight in a prediction: ``fit.weights(A=90) @ data.Y`` is the estimate."""
@@ -192,6 +182,12 @@ class MeanFit:
 
     def _rows(self, new_data: TableLike) -> np.ndarray:
         return self._design.rows(as_frame(new_data)) @ self._to_basis
+
+    def _intervals(self, rows: np.ndarray, level: float) -> dict[str, np.ndarray]:
+        """The estimate for each row, with its error and limits, on the scale of the link."""
+        centre, se = rows @ self._fit.params, self._standard_errors(rows)
+        margin = critical_value(level, self._df) * se
+        return {"estimate": centre, "se": se, "lower": centre - margin, "upper": centre + margin}
 
     def _standard_errors(self, rows: np.ndarray) -> np.ndarray:
         if not self.residual_df and (self.link == "identity" or self.sandwich):
