@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,16 +28,13 @@ class Frame(NamedTuple):
         return buffer.getvalue()
 
 
+@dataclass(eq=False)
 class Explorer:
     """Frames and their controls. A frame's key is the position of each control."""
 
-    def __init__(
-        self,
-        controls: dict[str, list[Any]],
-        frames: dict[tuple[int, ...], Frame],
-        start: tuple[int, ...],
-    ) -> None:
-        self.controls, self.frames, self.start = controls, frames, start
+    controls: dict[str, list[Any]]
+    frames: dict[tuple[int, ...], Frame]
+    start: tuple[int, ...]
 
     def __repr__(self) -> str:
         return self.frames[self.start].sentence
@@ -87,16 +85,12 @@ def explore(
     lists = list(choices.values())
     if not 0 < (count := math.prod(map(len, lists))) <= MAX_FRAMES:
         raise ValueError(f"controls make {count} frames, but there must be 1 to {MAX_FRAMES}.")
-    start = [values[0] for values in lists] if start is None else start
-    if len(start) != len(lists) or any(
-        v not in values for v, values in zip(start, lists, strict=True)
-    ):
+    settings = list(itertools.product(*lists))
+    start = settings[0] if start is None else tuple(start)
+    if start not in settings:
         raise ValueError(f"start must list one value of each control, in order: {list(choices)}.")
     keys = itertools.product(*(range(len(values)) for values in lists))
-    frames = {
-        key: _draw(show, values)
-        for key, values in zip(keys, itertools.product(*lists), strict=True)
-    }
+    frames = {key: _draw(show, values) for key, values in zip(keys, settings, strict=True)}
     return Explorer(choices, frames, tuple(map(list.index, lists, start)))
 
 
