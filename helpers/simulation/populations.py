@@ -1,13 +1,14 @@
 """Made-up populations whose truth is known, shared by the course's simulations."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..datasets import load_data
+
+TEXTBOOK_DOSES = load_data("dose")["A"].to_numpy()
 
 
 def straight_mean(dose: Any) -> Any:
@@ -18,11 +19,6 @@ def straight_mean(dose: Any) -> Any:
 def curved_mean(dose: Any) -> Any:
     """Mean CD4 count in the curved population: a parabola that reaches 200 at dose 90."""
     return -7 + 4.1 * dose - 0.02 * dose**2
-
-
-@cache
-def _textbook_doses() -> np.ndarray:
-    return load_data("dose")["A"].to_numpy()
 
 
 def draw_doses(
@@ -39,7 +35,7 @@ def draw_doses(
     >>> helpers.draw_doses(rng, helpers.curved_mean, copies=10).shape
     (160, 2)
     """
-    doses = np.tile(_textbook_doses(), copies)
+    doses = np.tile(TEXTBOOK_DOSES, copies)
     return pd.DataFrame({"A": doses, "Y": mean(doses) + 40 * rng.standard_normal(len(doses))})
 
 

@@ -86,13 +86,12 @@ def _run_replicate(
 ) -> list[tuple]:
     rng = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[number]))
     data = draw(rng)
-    is_flat = isinstance(data, pd.DataFrame | pd.Series | np.ndarray)
     rows = []
     for name, estimator in estimators.items():
         try:
             # A copy, so that an estimator that changes its data cannot affect the next. The
             # generator, if `draw` handed it on, is left to go on giving fresh numbers.
-            answer = estimator(data.copy() if is_flat else deepcopy(data, {id(rng): rng}))
+            answer = estimator(deepcopy(data, {id(rng): rng}))
             answers = answer if isinstance(answer, Mapping) else {name: answer}
             rows += [(number, name, key, *_numbers(value), None) for key, value in answers.items()]
         except Exception as error:  # recorded, counted and shown
