@@ -150,25 +150,19 @@ class Search:
     def _curves(self) -> Iterator[Term]:
         """A covariate earns its full vocabulary once it has appeared in a chosen term."""
         for j in sorted(columns(*self.chosen) & self.axes.keys()):
-            if (Factor(j, "cube"),) not in self.singles:
-                values = self.axes[j].values
-                yield from [(Factor(j, "cube"),), (Factor(j, "plateau"),)]
-                yield from [(Factor(j, "log", values[0]),), *spline(j, "bend", values, BENDS)]
+            values = self.axes[j].values
+            yield from [(Factor(j, "cube"),), (Factor(j, "plateau"),)]
+            yield from [(Factor(j, "log", values[0]),), *spline(j, "bend", values, BENDS)]
 
     def _steps(self) -> Iterator[Term]:
         """The cuts that best split the residuals, the treatment's effect, or a product's slope."""
-        searches = [(self.forced[0], list(self.axes), NEW_STEPS)]
-        searches += [
-            (treated, list(self.axes), NEW_STEPS_IN_PRODUCT) for treated in self.forced[1:]
-        ]
         partners: dict[Term, dict[int, None]] = {}
         for term in self.chosen:
             for i, factor in enumerate(term if len(term) > 1 else ()):
                 partners.setdefault(term[:i] + term[i + 1 :], {})[factor.column] = None
-        searches += [
-            (term, list(to_cut), NEW_STEPS_IN_PRODUCT) for term, to_cut in partners.items()
-        ]
-        for partner, to_cut, count in searches:
+        searches = [(term, list(self.axes)) for term in self.forced]
+        for partner, to_cut in [*searches, *partners.items()]:
+            count = NEW_STEPS_IN_PRODUCT if partner else NEW_STEPS
             (values,) = self.table.evaluate([partner])
             pull = values * self.response.weights * self.response.residual
             pull = (pull - pull.mean()) / (pull.std() + 1e-6)
