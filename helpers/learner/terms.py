@@ -43,30 +43,24 @@ class Table:
 
     def evaluate(self, terms: Sequence[Term]) -> np.ndarray:
         """The design matrix, with a row for each term."""
-        design = np.empty((len(terms), self.x.shape[1]))
+        design = np.ones((len(terms), self.x.shape[1]))
         for row, term in zip(design, terms, strict=True):
-            values: list = [self._values[f] if f in self._values else self._curve(f) for f in term]
-            first, second = [*values, 1.0, 1.0][:2]
-            np.multiply(first, second, out=row)
-            for further in values[2:]:
-                row *= further
+            for factor in term:
+                row *= self._values[factor] if factor in self._values else self._curve(factor)
         return design
 
     def _curve(self, factor: Factor) -> np.ndarray:
         x, shape = self.x[factor.column], SHAPES[factor.shape]
         indicator = factor.shape in ("step", "level")
-        if factor in self.scales:
-            centre, spread, low, high = self.scales[factor]
-            values = shape(x if indicator else x.clip(low, high), factor.knot) - centre
-        else:
+        if factor not in self.scales:
             values = shape(x, factor.knot)
-            centre = values.mean()
-            values = values - centre
-            spread = 0.5 if indicator else np.sqrt(values @ values / len(x)) + 1e-6
-            self.scales[factor] = centre, spread, x.min() - REACH, x.max() + REACH
-        values *= 1 / spread
-        self._values[factor] = values
-        return values
+            centred = values - values.mean()
+            spread = 0.5 if indicator else np.sqrt(centred @ centred / len(x)) + 1e-6
+            self.scales[factor] = values.mean(), spread, x.min() - REACH, x.max() + REACH
+        centre, spread, low, high = self.scales[factor]
+        values = shape(x if indicator else x.clip(low, high), factor.knot)
+        self._values[factor] = (values - centre) * (1 / spread)
+        return self._values[factor]
 
 
 def product(*factors: Factor) -> Term:
