@@ -15,7 +15,6 @@ from .bandwidth import MAX_GROUPS, choose_bandwidth, pool, relative_weights, row
 
 MAX_WEIGHTS = 100_000_000  # 800 MB
 MAX_PAIRS = 10_000_000_000  # of a point and a row, with several columns: a few minutes' work
-FEW_WEIGHTS = 500_000  # quick enough to compute one by one
 DEGREE, STRETCH = 48, 12  # of a polynomial that follows the curve, and its most bandwidths
 
 
@@ -84,13 +83,11 @@ class KernelRegression(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The estimated mean outcome at each row of `X`."""
         points = self._check_points(X)
-        rows = len(self._groups.rows)
-        if len(points) * rows < FEW_WEIGHTS:
-            return self._average(points)
         if points.shape[1] == 1 and not self.levels_:
             distinct, position = np.unique(points[:, 0], return_inverse=True)
             return self._trace(distinct)[position]
         distinct, position = np.unique(points, axis=0, return_inverse=True)
+        rows = len(self._groups.rows)
         if len(distinct) * rows > MAX_PAIRS:
             raise ValueError(
                 f"With several columns, predicting at {len(distinct):,} points from {rows:,} rows "
