@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 import networkx as nx
 
@@ -50,12 +51,12 @@ class Spellings:
 
     def _refuse_split(self, graph: nx.DiGraph) -> None:
         """Where spaces separate names, `blood pressure` would be two of them."""
-        phrases = "\n".join(f" {name} " for name in graph if " " in name)
+        in_one_name = {pair for name in graph for pair in pairwise(name.split(" "))}
         for pair, count in self.neighbours.items():
             # In `dag { birth weight -> Y }`, birth is never seen apart from weight.
             inseparable = any(name in self.bare and self.mentions[name] == count for name in pair)
             inseparable &= all(map(graph.has_node, pair)) and not all(map(SYMBOL.fullmatch, pair))
-            if inseparable or " {} {} ".format(*pair) in phrases:
+            if inseparable or pair in in_one_name:
                 raise _one_or_two(" ".join(pair), *pair)
 
     def _refuse_lookalikes(self, graph: nx.DiGraph) -> None:

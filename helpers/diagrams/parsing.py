@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from itertools import pairwise, product
+from itertools import product
 
 import networkx as nx
 
@@ -25,7 +25,7 @@ WORD = rf'(?!{NOT_A_WORD})(?:(?!-[->])[^\s;,{{}}\[\]"<>=@~#|←-⇿➔-➿⟰-�
 PHRASE = rf"{WORD}(?:[^\S\n]+{WORD})*"
 ARROW = "|".join(ARROWS)
 IN_BRACES = rf'\{{(?:{QUOTED}|[^{{}}"])*\}}'
-IN_BRACKETS = rf'\[(?:{QUOTED}|[^]"])*\]'
+IN_BRACKETS = rf'\[(?:{QUOTED}|[^]["])*\]'
 NEXT_WORD = re.compile(rf"[ \t]+({WORD})")
 MARK = re.compile(rf"([^\s,;=]+)(?:\s*=\s*({QUOTED}|[^\s,;]+))?")
 # What a word processor leaves in text: curly quotes, and characters that cannot be seen.
@@ -47,7 +47,7 @@ def parse(text: str) -> nx.DiGraph:
     elif re.search(r"\bdag\s*\{", text):
         raise ValueError("Paste dagitty's model code from 'dag {' to its closing '}', and no more.")
     reader = _Reader()
-    reader.read(text, join_words=not wrapped, separators=";\n")
+    reader.read(text, join_words=not wrapped, in_list=False)
     reader.spellings.refuse_phantoms(reader.graph)
     return reader.graph
 
@@ -63,28 +63,32 @@ class _Reader:
     def __init__(self) -> None:
         self.graph, self.spellings = nx.DiGraph(), Spellings()
 
-    def read(self, text: str, join_words: bool, separators: str) -> list[str]:
+    def read(self, text: str, join_words: bool, in_list: bool) -> list[str]:
         """Read statements, each a variable with its marks or a chain of arrows. Give the names."""
-        name, gap = (PHRASE, r"[^\S\n]*") if join_words else (WORD, r"\s*")
+        name, gap = (PHRASE, r"[^\S\n]*+") if join_words else (WORD, r"\s*+")
         part = rf"(?>{IN_BRACES}|{QUOTED}|{name})"
-        end = rf"(?=[{separators}]|$)" if join_words else ""
-        statement = rf"({part}(?:{gap}(?:{ARROW}){gap}{part})*+){gap}({IN_BRACKETS})?{gap}{end}"
+        onward = "" if in_list else rf"(?:{gap}(?:{ARROW}){gap}{part})*+"
+        end = r"(?=[;\n]|$)" if join_words and not in_list else ""
+        statement = rf"({part}{onward}){gap}({IN_BRACKETS})?{gap}{end}"
+        stray = r"[^\s;,]" if in_list else r"[^\s;]"
         found = []
-        for match in re.finditer(rf"{statement}|[^\s{separators}]", text):
+        for match in re.finditer(f"{statement}|{stray}", text):
             if not match[1]:
                 before, after = re.split(r"[;\n]", text[: match.start()]), text[match.start() :]
                 line = (before[-1] + re.split(r"[;\n]", after)[0]).strip()
                 raise ValueError(f"Cannot read {line[:200]!r} as part of a diagram. {ADVICE}")
             pieces = re.findall(f"{ARROW}|{part}", match[1])
             typed, arrows = pieces[::2], pieces[1::2]
-            chain = [self.names(each, join_words) for each in typed]
-            for arrow, sides in zip(arrows, pairwise(chain), strict=True):
-                for first, second in product(*sides):
+            chain = [self.names(typed[0], join_words)]
+            for arrow, each in zip(arrows, typed[1:], strict=True):
+                chain.append(self.names(each, join_words))
+                for first, second in product(*chain[-2:]):
                     self.connect(first, ARROWS[arrow], second)
-            for mark, value in MARK.findall((match[2] or "")[1:-1]):
+            marks = MARK.findall((match[2] or "")[1:-1])
+            for mark, value in marks:
                 self.mark(chain, mark.lower(), value.strip('"'))
             self.spellings.links += zip(chain, typed[1:], chain[2:], strict=False)
-            if not (arrows or match[2] or "," in separators):
+            if not (arrows or marks or in_list):
                 self.spellings.bare.add(" ".join(match[1].split()))
             if following := NEXT_WORD.match(text, match.end(1)):
                 self.spellings.neighbours[typed[-1], following[1]] += 1
@@ -95,7 +99,7 @@ class _Reader:
         """One name, or a list such as {age sex}."""
         if typed.startswith("{"):
             has_commas = "," in re.sub(f"{QUOTED}|{IN_BRACKETS}", "", typed)
-            return self.read(typed[1:-1], join_words and has_commas, separators=",;\n")
+            return self.read(typed[1:-1], join_words and has_commas, in_list=True)
         name = " ".join(typed.split())
         if typed.startswith('"'):
             name = typed[1:-1].replace('\\"', '"')

@@ -1,5 +1,7 @@
 """Reading diagrams as people type and paste them."""
 
+import time
+
 import pytest
 
 from helpers import Diagram, World
@@ -54,6 +56,18 @@ def test_a_two_headed_arrow_is_an_unmeasured_common_cause():
     assert not diagram.check("A", "Y", ["L"])
 
 
+def test_variables_are_in_the_order_of_their_arrows():
+    assert Diagram("A <-> L -> Y").variables == ["A", "L", "U(A, L)", "Y"]
+
+
+@pytest.mark.parametrize("text", ["A -> Y" + " " * 50_000 + ",", "{" + "[" * 50_000 + "}"], ids=len)
+def test_a_long_slip_is_refused_quickly(text):
+    start = time.process_time()
+    with pytest.raises(ValueError, match="Cannot read"):
+        Diagram(text)
+    assert time.process_time() - start < 2
+
+
 def test_repr_builds_the_same_diagram():
     diagram = Diagram('A <-> Y; "age > 65" -> A; blood pressure -> Y; alone [selected]')
     again = eval(repr(diagram))
@@ -71,6 +85,8 @@ def test_repr_builds_the_same_diagram():
         "A -> Y, L -> A",
         'A -> "Y',
         "A -> {L Y",
+        "{age, sex -> Y}",
+        "cost ($) []",
         "A -> Y # note",
         "dag { A -- Y }",
     ],
@@ -142,6 +158,7 @@ def test_no_slip_makes_a_phantom_variable(text):
         ("weight -> weight gain -> Y", {"weight", "weight gain", "Y"}),
         ("A -> vitamin D -> Y", {"A", "vitamin D", "Y"}),
         ("L -> {blood pressure, age}", {"L", "blood pressure", "age"}),
+        ('L -> {A, "birth weight" Y}', {"L", "A", "birth weight", "Y"}),
         ("“age [y]” -> A; A\u200b -> A*", {"age [y]", "A", "A*"}),
         ("a\u0302ge -> A; âge -> a", {"âge", "A", "a"}),
         ('A -> "Y L" -> M; "Age" -> "age"', {"A", "Y L", "M", "Age", "age"}),
