@@ -4,15 +4,13 @@ import heapq
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import TypeVar
 
 import networkx as nx
 
 Path = tuple[str, ...]
-Node = TypeVar("Node")
 
 
-def reach(neighbours: Mapping[Node, Iterable[Node]], starts: Iterable[Node]) -> set[Node]:
+def reach(neighbours: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
     """`starts` and their descendants (given `graph.succ`) or ancestors (given `graph.pred`)."""
     found = set(starts)
     waiting = list(found)

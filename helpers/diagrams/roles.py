@@ -14,7 +14,7 @@ def find_roles(graph: nx.DiGraph, treatment: str, outcome: str) -> dict[str, lis
     causes_treatment = reach(graph.pred, [treatment])
     causes_outcome = reach(untreated.pred, [outcome])
     holders = {
-        "confounder": _confounders(graph, treatment, outcome),
+        "confounder": _confounders(untreated, treatment, outcome),
         "mediator": mediators,
         "collider": colliders,
         "descendant of a collider": (
@@ -31,28 +31,19 @@ def find_roles(graph: nx.DiGraph, treatment: str, outcome: str) -> dict[str, lis
     }
 
 
-def _confounders(graph: nx.DiGraph, treatment: str, outcome: str) -> set[str]:
-    """The variables on backdoor paths that have no collider.
+def _confounders(untreated: nx.DiGraph, treatment: str, outcome: str) -> set[str]:
+    """The variables on backdoor paths that have no collider, given no arrows out of treatment.
 
-    Such a path is two chains from a common cause. Walk back from both ends, always moving the
-    walker that is later in time, so that the two cannot cross without meeting. The pairs of
-    places are few, however many the paths.
+    Such a path is two separate chains from a common cause, so no one variable (a "dominator")
+    lies on all of that cause's routes to the two ends. Any variable on one of those routes is
+    on such a path too.
     """
-    time = {name: i for i, name in enumerate(nx.topological_sort(graph))}
-    came_from: dict[tuple[str, str], list[tuple[str, str]]] = {(treatment, outcome): []}
-    waiting = list(came_from)
-    while waiting:
-        left, right = pair = waiting.pop()
-        if time[left] > time[right]:
-            steps = [(parent, right) for parent in graph.pred[left]]
-        else:
-            steps = [(left, parent) for parent in graph.pred[right] if parent != treatment]
-        for step in steps:
-            if step not in came_from and step[0] != step[1]:
-                waiting.append(step)
-            came_from.setdefault(step, []).append(pair)
-    meetings = [pair for pair in came_from if pair[0] == pair[1]]
-    return {name for pair in reach(came_from, meetings) for name in pair}
+    ends = (treatment, outcome)  # one more node, which stands for reaching either
+    backwards = untreated.reverse()
+    backwards.add_edges_from([(ends, treatment), (ends, outcome)])
+    dominators = nx.immediate_dominators(backwards, ends)
+    common_causes = [name for name in untreated if dominators.get(name) == ends]
+    return reach(untreated.succ, common_causes).intersection(dominators)
 
 
 def _colliders(graph: nx.DiGraph, treatment: str, outcome: str) -> set[str]:
