@@ -36,11 +36,9 @@ def read_statistical(path: Path, encoding: str | None) -> pd.DataFrame:
             f"It is damaged, not really a {path.suffix} file, or needs an encoding, such as "
             f'encoding="cp1252" ({error}).'
         ) from None
-    for name, column in table.items():
+    for name, column in table.infer_objects().items():  # whole numbers with gaps become floats
         if about.readstat_variable_types[name] == "string":
             column = column.mask(column.astype(str).str.strip() == "")
-        elif about.readstat_variable_types[name].startswith("int") and column.dtype == object:
-            column = column.astype(float)  # whole numbers with gaps
         labels = about.variable_value_labels.get(name, {})
         if period := re.match("%-?t([wmqh])", formats[name] or ""):
             column = _period_starts(column, STATA_PERIODS_IN_YEAR[period[1]])
