@@ -1,10 +1,11 @@
 """The one path that every estimator takes: table, sample, folds, predictions, scores."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from .checks.adjustment import Adjustment, refuse_cluster_labels
+from .checks.adjustment import check_diagram, refuse_cluster_labels
 from .checks.copies import check_outcome, refuse_copied_rows
 from .checks.overlap import OverlapCheck
 from .crossfit import Predictor
@@ -14,87 +15,69 @@ from .formulas import FormulaModel
 from .models import KnownModel, Model
 from .plan import Plan
 from .repeats import repeat_until_settled
+from .result import Effect
 from .sample import Sample
-from .scores import METHODS, Method
+from .scores import Method
 from .scoring import Analysis, Split, score_split
 
 ROWS_PER_TERM = 20  # with this many in the smaller arm, a formula cannot memorize who was treated
 
 
-def analyse(plan: Plan, methods: list[Method]) -> list[tuple[Analysis, list[Split]]]:
-    """Check that the question can be answered, fit the models once, and apply each method."""
+def analyse(plan: Plan, method: Method) -> Effect:
+    """Check that the question can be answered, fit the models, and score each person."""
     sample = Sample(plan)
-    analyses = prepare(sample, plan, methods)
+    analysis = prepare(sample, plan, method)
     check_outcome(sample)
-    for analysis in analyses:
-        if plan.diagram is not None:
-            Adjustment(analysis).check(plan.diagram, sample)
-        refuse_cluster_labels(analysis)
+    check_diagram(analysis)
+    refuse_cluster_labels(analysis)
     refuse_copied_rows(sample)
     overlap = OverlapCheck(sample, plan.population, refuse=plan.check_overlap)
 
-    results = list(zip(analyses, fit_and_score(analyses), strict=True))
+    splits = fit_and_score(analysis)
 
-    for analysis, splits in results:
-        if analysis.method.weighs and _cannot_memorize(analysis.models["treatment"], plan):
-            overlap.check_propensities(splits[0].predictions["treatment"])
-            break
-    gap = overlap.caution()
-    return [(analysis._replace(gap=gap), splits) for analysis, splits in results]
+    if method.weighs and _cannot_memorize(analysis.models["treatment"], plan):
+        overlap.check_propensities(splits[0].predictions["treatment"])
+    return Effect(analysis._replace(gap=overlap.caution()), splits)
 
 
-def prepare(sample: Sample, plan: Plan, methods: list[Method]) -> list[Analysis]:
-    """Give each method the models that it needs. Methods share models, and formulas designs."""
-    design = cache(TreatmentDesign)
-
-    @cache
-    def model(role: str) -> Model:
-        given = getattr(plan, f"{role}_model")
-        if given is None or hasattr(given, "fit"):
-            from .learners import LearnerModel  # scikit-learn is slow to import
-
-            return LearnerModel(given, role, sample)
-        if not isinstance(given, str):
-            return KnownModel(given, role, sample)
-        try:
-            return FormulaModel(design(given, sample), role, sample)
-        except ValueError as error:
-            name, treated = str(sample.treatment), sample.labels[1]
-            coding = f"\nIn a formula, {name} is 1 for {treated!r}, and otherwise 0."
-            recoded = sample.labels != (0, 1) and name in given
-            raise ValueError(f"{role}_model: {error}{coding if recoded else ''}") from None
-
-    analyses = []
-    for method in methods:
-        needs = {"outcome": method.predicts, "treatment": method.weighs}
-        needs["censoring"] = method.weighs and not sample.observed.all()
-        models = {role: model(role) for role in needs if needs[role]}
-        analyses.append(Analysis(sample, plan, method, models, _reachable(sample, models)))
-    check_arms(sample, plan.fold_count(any(analysis.has_learner for analysis in analyses)))
-    return analyses
+def prepare(sample: Sample, plan: Plan, method: Method) -> Analysis:
+    """Give the method the models that it needs, not yet fitted."""
+    design = cache(TreatmentDesign)  # two models often have the same formula
+    roles = method.roles(missing_outcomes=not sample.observed.all())
+    models = {role: _make_model(role, sample, plan, design) for role in roles}
+    analysis = Analysis(sample, plan, method, models, reachable_people(sample, models))
+    check_arms(sample, analysis.fold_count)
+    return analysis
 
 
-def fit_and_score(analyses: list[Analysis]) -> list[list[Split]]:
-    """Each analysis's scores on each split. There are more splits if the seed would matter."""
-    sample, plan = analyses[0].sample, analyses[0].plan
-    models = {role: model for each in analyses for role, model in each.models.items()}
-    predict = Predictor(sample, plan, list(models.values()))
-    robust = next((each for each in analyses if each.method.doubly_robust), None)
-    if not (robust and robust.has_learner and predict.fold_count > 1 and plan.repeats is None):
-        predictions = predict(plan.repeats or 1)
-        return [[score_split(each, split) for split in predictions] for each in analyses]
-
-    splits = repeat_until_settled(robust._replace(method=METHODS["aipw"]), predict)
-    results = []
-    for each in analyses:
-        # An estimator with no valid standard error has nothing to measure the seed against.
-        kept = splits if each.method.doubly_robust else splits[:1]
-        is_scored = each.method is METHODS["aipw"]
-        results.append(kept if is_scored else [score_split(each, s.predictions) for s in kept])
-    return results
+def fit_and_score(analysis: Analysis) -> list[Split]:
+    """The scores on each split into folds. There are more splits if the seed would matter."""
+    predict, repeats = Predictor(analysis), analysis.plan.repeats
+    is_random = analysis.has_learner and analysis.fold_count > 1
+    if repeats is None and is_random and analysis.method.doubly_robust:
+        return repeat_until_settled(analysis, predict)
+    return [score_split(analysis, predicted) for predicted in predict(repeats or 1)]
 
 
-def _reachable(sample: Sample, models: dict[str, Model]) -> np.ndarray:
+def _make_model(role: str, sample: Sample, plan: Plan, design: Callable) -> Model:
+    """A learner, known probabilities or a formula, whichever the user gave for this role."""
+    given = getattr(plan, f"{role}_model")
+    if given is None or hasattr(given, "fit"):
+        from .learners import LearnerModel  # scikit-learn is slow to import
+
+        return LearnerModel(given, role, sample)
+    if not isinstance(given, str):
+        return KnownModel(given, role, sample)
+    try:
+        return FormulaModel(design(given, sample), role, sample)
+    except ValueError as error:
+        name, treated = str(sample.treatment), sample.labels[1]
+        coding = f"\nIn a formula, {name} is 1 for {treated!r}, and otherwise 0."
+        recoded = sample.labels != (0, 1) and name in given
+        raise ValueError(f"{role}_model: {error}{coding if recoded else ''}") from None
+
+
+def reachable_people(sample: Sample, models: dict[str, Model]) -> np.ndarray:
     """Everyone, except at levels that one arm lacks and that no outcome model can predict for.
 
     No weight can stand in for a missing arm. Keeping such a level's people in the other arm alone

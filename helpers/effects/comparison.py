@@ -12,13 +12,15 @@ import pandas as pd
 from ..columns import list_some
 from ..estimate import NotIdentifiedError, decimal_places
 from ..figures.html import as_text_only
-from .analysis import analyse
-from .checks.adjustment import Adjustment
+from .analysis import analyse, prepare, reachable_people
+from .checks.adjustment import Adjustment, check_diagram
 from .contrasts import as_row
 from .estimators import aipw
 from .plan import Plan
 from .result import Effect
-from .scores import METHODS
+from .sample import Sample
+from .scores import METHODS, Method
+from .scoring import score_split
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -155,9 +157,7 @@ def compare(
         for learner, plan in plans.items():
             found: list[Any]
             try:
-                found = [
-                    Effect(*each) for each in analyse(replace(plan, covariates=columns), methods)
-                ]
+                found = _share_fits(replace(plan, covariates=columns), methods)
             except NotIdentifiedError as error:  # itself a finding, beside the other analyses
                 found = [str(error)] * len(names)
             if len(sets) > 1:
@@ -167,6 +167,30 @@ def compare(
     if not comparison.effects:
         raise NotIdentifiedError(next(iter(comparison.refused.values())))
     return comparison
+
+
+def _share_fits(plan: Plan, methods: list[Method]) -> list[Effect]:
+    """Fit the models once. AIPW's models include those of every other estimator."""
+    if plan.diagram is not None:  # each estimator answers for its own models' covariates
+        for method in methods:
+            check_diagram(prepare(Sample(plan), plan, method))
+    if not any(method.doubly_robust for method in methods):
+        plan = replace(plan, repeats=plan.repeats or 1)
+    widest = methods[0] if len(set(methods)) == 1 else METHODS["aipw"]
+    fitted = analyse(replace(plan, diagram=None), widest)
+    return [fitted if method is widest else _rescore(fitted, method) for method in methods]
+
+
+def _rescore(fitted: Effect, method: Method) -> Effect:
+    """Another estimator's result, from the same predictions."""
+    whole = fitted.analysis
+    models = {role: whole.models[role] for role in method.roles("censoring" in whole.models)}
+    included = reachable_people(whole.sample, models)
+    analysis = whole._replace(method=method, models=models, included=included)
+    # An estimator with no valid standard error has nothing to measure the seed against.
+    kept = fitted.splits if method.doubly_robust or whole.plan.repeats else fitted.splits[:1]
+    predictions = [{key: split.predictions[key] for key in ["fold", *models]} for split in kept]
+    return Effect(analysis, [score_split(analysis, predicted) for predicted in predictions])
 
 
 def _unless_mislabelled(result: Effect | str, learner: str) -> Effect | str:

@@ -6,14 +6,10 @@ import numpy as np
 
 from ..parallel import run_tasks
 from .folds import deal_folds, read_folds
-from .models import Model
-from .plan import Plan
-from .sample import Sample
+from .models import Model, Predictions
+from .scoring import Analysis
 
 LARGE_DATA = 200e6  # bytes; each worker would hold a training set of its own
-
-# Each person's "fold" in one split, and what the model in each role says about them.
-Predictions = dict[str, np.ndarray]
 
 
 class Fit(NamedTuple):
@@ -33,9 +29,10 @@ class Fit(NamedTuple):
 class Predictor:
     """Fits once any models that need no split, and the rest in as many splits as are asked for."""
 
-    def __init__(self, sample: Sample, plan: Plan, models: list[Model]) -> None:
+    def __init__(self, analysis: Analysis) -> None:
+        sample, plan, models = analysis.sample, analysis.plan, analysis.models.values()
         self.sample, self.plan, self.rng = sample, plan, np.random.default_rng(plan.seed)
-        self.fold_count = plan.fold_count(any(model.is_learner for model in models))
+        self.fold_count = analysis.fold_count
         # With folds=1 a learner is still a task, which gives it a seed and one thread.
         self.by_fold = [m for m in models if m.is_learner or plan.splits(is_learner=False)]
         everyone = np.arange(len(sample.a))

@@ -118,8 +118,7 @@ def aipw(
     >>> lower < 1 < upper
     True
     """
-    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["aipw"]])
-    return Effect(analysis, splits)
+    return analyse(Plan(**locals()), METHODS["aipw"])
 
 
 def tmle(
@@ -162,8 +161,7 @@ def tmle(
     >>> round(effect.estimate, 1)
     1.0
     """
-    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["tmle"]])
-    return Effect(analysis, splits)
+    return analyse(Plan(**locals()), METHODS["tmle"])
 
 
 def standardize(
@@ -208,8 +206,7 @@ def standardize(
     >>> round(effect.estimate, 1)
     1.0
     """
-    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["standardize"]])
-    return Effect(analysis, splits)
+    return analyse(Plan(**locals()), METHODS["standardize"])
 
 
 def ip_weight(
@@ -255,5 +252,4 @@ def ip_weight(
     >>> round(effect.estimate, 1), effect.se < effect.naive().se
     (1.0, True)
     """
-    [(analysis, splits)] = analyse(Plan(**locals()), [METHODS["ip_weight"]])
-    return Effect(analysis, splits)
+    return analyse(Plan(**locals()), METHODS["ip_weight"])

@@ -7,6 +7,9 @@ import numpy as np
 from .folds import by_row
 from .sample import Sample
 
+# Each person's "fold" in one split, and what the model in each role says about them.
+Predictions = dict[str, np.ndarray]
+
 
 class Model:
     """Predicts a `target`, which its role decides, and may learn from the `usable` rows.

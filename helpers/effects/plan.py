@@ -14,7 +14,6 @@ from ..columns import check_whole
 if TYPE_CHECKING:
     from ..diagrams.diagram import Diagram
 
-DEFAULT_FOLDS = 5
 MAX_REPEATS = 1000
 
 
@@ -76,8 +75,3 @@ class Plan:
         if self.folds is None:
             return is_learner or self.repeats not in (None, 1)
         return self.own_folds or self.folds > 1
-
-    def fold_count(self, has_learner: bool) -> int:
-        """How many folds to deal at random."""
-        dealt = self.splits(has_learner) and not self.own_folds
-        return (self.folds or DEFAULT_FOLDS) if dealt else 1

@@ -9,6 +9,7 @@ import numpy as np
 from .contrasts import DIFFERENCE, contrast, variance_of_mean
 from .crossfit import Predictor
 from .sample import Sample
+from .scores import METHODS
 from .scoring import Analysis, Split, score_split
 from .weights import effective_size
 
@@ -22,9 +23,9 @@ FEW_PEOPLE, FEW_SHARE = 100, 0.1  # an arm's effective size that is few, and few
 REPEATS_IF_FEW = 7
 
 
-def repeat_until_settled(aipw: Analysis, predict: Predictor) -> list[Split]:
+def repeat_until_settled(analysis: Analysis, predict: Predictor) -> list[Split]:
     """One split, unless the folds' models disagree, or so few people matter that luck counts."""
-    sample = aipw.sample
+    sample, aipw = analysis.sample, analysis._replace(method=METHODS["aipw"])
     first, second_opinion = (score_split(aipw, each) for each in predict(1, opinions=2))
     assert first.weights is not None
     fewest = min(effective_size(first.weights.values[sample.a == arm]) for arm in (0, 1))
@@ -37,7 +38,9 @@ def repeat_until_settled(aipw: Analysis, predict: Predictor) -> list[Split]:
         splits += [score_split(aipw, each) for each in predict(wanted - len(splits))]
         needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
         wanted = min(needed if needed % 2 else needed + 1, MOST_REPEATS)  # odd, to have a middle
-    return splits
+    if analysis.method is aipw.method:
+        return splits
+    return [score_split(analysis, split.predictions) for split in splits]
 
 
 def _seed_noise(sample: Sample, splits: list[Split]) -> float:

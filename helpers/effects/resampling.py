@@ -127,8 +127,8 @@ def _replicate(
     rng = np.random.default_rng([seed, number])
     sample, plan = resample(sample, rng), replace(plan, seed=int(rng.integers(2**31)))
     try:
-        [analysis] = prepare(sample, plan, [method])
-        [splits] = fit_and_score([analysis._replace(view="naive")])  # no error is needed
+        analysis = prepare(sample, plan, method)
+        splits = fit_and_score(analysis._replace(view="naive"))  # no error is needed
     except ValueError as error:
         return str(error)
     return np.mean([split.scores.mean(axis=1) for split in middle(splits)], axis=0)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,9 +12,9 @@ import pandas as pd
 from ..columns import list_some
 from ..estimate import Estimate, NotIdentifiedError
 from . import contrasts, diagnostics, summary
-from .analysis import fit_and_score, prepare
 from .contrasts import DIFFERENCE, contrast
-from .scores import METHODS
+from .folds import check_arms
+from .scores import ratio_scores
 from .scoring import Analysis, Split, score_split
 from .subgroups import effect_by
 from .weights import Weights
@@ -64,24 +63,24 @@ class Effect(Estimate):
     """
 
     def __init__(self, analysis: Analysis, splits: list[Split]) -> None:
-        self.analysis, self._sample, self._splits = analysis, analysis.sample, splits
-        difference = contrast(self._splits, self._sample.clusters, DIFFERENCE)
+        self.analysis, self._sample, self.splits = analysis, analysis.sample, splits
+        difference = contrast(self.splits, self._sample.clusters, DIFFERENCE)
         se = difference.se if difference.has_se else None
-        why_no_se = self._splits[0].why_no_se
+        why_no_se = self.splits[0].why_no_se
         super().__init__(difference.estimate, se, difference.df, why_no_se=why_no_se)
 
     @cached_property
     def means(self) -> Means:
         """The two means, as the Estimates `.untreated` and `.treated`."""
-        return Means(*(contrast(self._splits, self._sample.clusters, s) for s in [(1, 0), (0, 1)]))
+        return Means(*(contrast(self.splits, self._sample.clusters, s) for s in [(1, 0), (0, 1)]))
 
     def ratio(self) -> Estimate:
         """The ratio of the means, which for a binary outcome is the risk ratio."""
-        return contrasts.ratio(self._sample, self._splits, odds=False)
+        return contrasts.ratio(self._sample, self.splits, odds=False)
 
     def odds_ratio(self) -> Estimate:
         """The marginal odds ratio: it compares two whole populations, not people within strata."""
-        return contrasts.ratio(self._sample, self._splits, odds=True)
+        return contrasts.ratio(self._sample, self.splits, odds=True)
 
     def table(self) -> pd.DataFrame:
         """The results for a write-up: `estimate`, `se`, and the `lower` and `upper` 95% limits.
@@ -108,7 +107,7 @@ class Effect(Estimate):
         Further rows give each level's effect minus the first level's. Look there, and not at
         whether two intervals overlap, for evidence that the effect differs.
         """
-        return effect_by(self.analysis, self._splits, covariate)
+        return effect_by(self.analysis, self.splits, covariate)
 
     def e_value(self) -> EValue:
         """How strong an unmeasured confounder must be to explain away the risk ratio.
@@ -131,14 +130,14 @@ class Effect(Estimate):
         error. For `standardize` it ignores the outcome's noise, and serves only to show that.
         """
         naive = self.analysis._replace(view="naive")
-        return Effect(naive, [score_split(naive, split.predictions) for split in self._splits])
+        return Effect(naive, [score_split(naive, split.predictions) for split in self.splits])
 
     def split_sample(self, fold: Hashable = 0) -> "Effect":
         """The single split-sample estimate: one fold's scores, from models trained on the rest."""
         repeated = self.analysis.plan.repeats not in (None, 1)
         if repeated or not (self.analysis.held_out and self.analysis.method.doubly_robust):
             raise ValueError("split_sample needs aipw or tmle with folds=2 or more, and repeats=1.")
-        predicted = self._splits[0].predictions
+        predicted = self.splits[0].predictions
         rows = np.flatnonzero(predicted["fold"] == fold)
         if not len(rows):
             labels = list_some(np.unique(predicted["fold"]).tolist())
@@ -163,7 +162,7 @@ class Effect(Estimate):
         """
         if self.analysis.plan.repeats in (None, 1):
             return diagnostics.person_table(self.analysis, self._typical)
-        tables = [diagnostics.person_table(self.analysis, split) for split in self._splits]
+        tables = [diagnostics.person_table(self.analysis, split) for split in self.splits]
         return pd.concat([table.assign(repeat=number) for number, table in enumerate(tables)])
 
     @cached_property
@@ -181,7 +180,7 @@ class Effect(Estimate):
           probability before clipping, and the number clipped.
         """
         found = diagnostics.measure(self._sample, self._typical)
-        return found | {"repeats": len(self._splits)}
+        return found | {"repeats": len(self.splits)}
 
     def balance(self) -> pd.DataFrame:
         """Each covariate's standardized difference between arms, `before` and `after` weighting.
@@ -207,7 +206,7 @@ class Effect(Estimate):
 
     @cached_property
     def _typical(self) -> Split:
-        return contrasts.middle(self._splits)[0]
+        return contrasts.middle(self.splits)[0]
 
     def _weights(self) -> Weights:
         if self._typical.weights is None:
@@ -216,10 +215,11 @@ class Effect(Estimate):
 
     def _crude(self) -> "Effect":
         """Equal weights give each arm's plain average."""
-        plan = replace(self.analysis.plan, treatment_model=0.5, censoring_model=1)
-        plan = replace(plan, population="all", folds=1, repeats=1, clip=None)
-        crude = prepare(self._sample, plan, [METHODS["ip_weight"]])
-        return Effect(crude[0], fit_and_score(crude)[0])
+        sample = self._sample
+        check_arms(sample, folds=1)
+        in_arm = np.array([~sample.a, sample.a]) & sample.observed
+        scores = ratio_scores(np.where(in_arm, sample.y, 0), in_arm)
+        return Effect(self.analysis, [Split({}, None, scores, scores)])
 
     @cached_property
     def _summary(self) -> summary.Summary:

@@ -23,17 +23,17 @@ class Ingredients(NamedTuple):
 
 def standardize(parts: Ingredients) -> np.ndarray:
     """Average the predictions."""
-    return _ratio(parts.target * parts.b, parts.target)
+    return ratio_scores(parts.target * parts.b, parts.target)
 
 
 def ip_weight(parts: Ingredients) -> np.ndarray:
     """Take a weighted average of the outcomes."""
-    return _ratio(parts.w * parts.y, parts.w)
+    return ratio_scores(parts.w * parts.y, parts.w)
 
 
 def aipw(parts: Ingredients) -> np.ndarray:
     """Average the predictions, and add the weighted residuals."""
-    return _ratio(parts.target * parts.b + parts.w * (parts.y - parts.b), parts.target)
+    return ratio_scores(parts.target * parts.b + parts.w * (parts.y - parts.b), parts.target)
 
 
 def tmle(parts: Ingredients) -> np.ndarray:
@@ -54,7 +54,7 @@ def _shift(offset: np.ndarray, y: np.ndarray, w: np.ndarray) -> np.ndarray:
     return expit(offset + shift)
 
 
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+def ratio_scores(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """Scores for mean(top) / mean(bottom). If bottom is all ones, they are just top."""
     size = bottom.mean(axis=-1, keepdims=True)
     mean = top.mean(axis=-1, keepdims=True) / size
@@ -70,6 +70,12 @@ class Method(NamedTuple):
     @property
     def doubly_robust(self) -> bool:
         return self.predicts and self.weighs
+
+    def roles(self, missing_outcomes: bool) -> list[str]:
+        """The models that it needs."""
+        needs = {"outcome": self.predicts, "treatment": self.weighs}
+        needs["censoring"] = self.weighs and missing_outcomes
+        return [role for role in needs if needs[role]]
 
 
 METHODS = {

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from . import scores
-from .crossfit import Predictions
 from .formulas import FormulaModel
-from .models import Model
+from .models import Model, Predictions
 from .plan import Plan
 from .sample import Sample
 from .sandwich import through_coefficients
 from .weights import Weights, make_weights
 
+DEFAULT_FOLDS = 5
 CERTAIN = 1e-6  # a fitted risk this near to every outcome means that the fit has run away
 NO_VALID_SE = (
     "With machine-learning models, this estimator has no valid standard error: its bias can be as "
@@ -35,9 +35,8 @@ class Analysis(NamedTuple):
     models: dict[str, Model]
     included: np.ndarray  # everyone, or a subgroup
     gap: str | None = None  # who, if anyone, the data say almost nothing about
-    view: Literal["whole", "naive", "one fold"] = (
-        "whole"  # the last two take the scores' own spread
-    )
+    # The last two views take the standard error from the scores' own spread.
+    view: Literal["whole", "naive", "one fold"] = "whole"
 
     @property
     def has_learner(self) -> bool:
@@ -47,6 +46,12 @@ class Analysis(NamedTuple):
     def held_out(self) -> bool:
         """Whether any predictions come from other people."""
         return self.plan.splits(self.has_learner)
+
+    @property
+    def fold_count(self) -> int:
+        """How many folds to deal at random."""
+        dealt = self.held_out and not self.plan.own_folds
+        return (self.plan.folds or DEFAULT_FOLDS) if dealt else 1
 
     @property
     def target(self) -> np.ndarray:
@@ -80,7 +85,6 @@ class Split(NamedTuple):
 def score_split(analysis: Analysis, predicted: Predictions) -> Split:
     """Weight people and score them, then work out what the scores' spread misses."""
     sample, plan, method, models, included, _, view = analysis
-    predicted = {key: predicted[key] for key in ["fold", *models]}
     weights = make_weights(sample, plan, models, predicted) if method.weighs else None
     zeros = np.zeros((2, len(sample.a)))
     parts = scores.Ingredients(
@@ -91,13 +95,16 @@ def score_split(analysis: Analysis, predicted: Predictions) -> Split:
         w=zeros if weights is None else np.array([~sample.a, sample.a]) * included * weights.values,
     )
     values = method.score(parts)
-    if view == "whole" and analysis.has_learner and not method.doubly_robust:
+    if view != "whole":
+        return Split(predicted, weights, values, values)
+    if analysis.has_learner and not method.doubly_robust:
         return Split(predicted, weights, values, None, NO_VALID_SE)
-    if view != "whole" or not (analysis.stacked or analysis.floored):
+    if not (analysis.stacked or analysis.floored):  # the spread misses nothing
         return Split(predicted, weights, values, values)
     if "outcome" in analysis.stacked and _separated(sample, parts.b):
         return Split(predicted, weights, values, None, SEPARATION)
 
+    # A score is a prediction plus weighted noise, and only the noise needs correcting.
     plug_in = scores.standardize(parts)
     noise, inflation, sensitivity = values - plug_in, np.ones(2), None
     if weights is not None and analysis.floored:

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from ..sample import Sample
 from ..scoring import Analysis
 
 MOST_UNSEEN = 0.2  # the share of rows whose level may be found in no other cluster
@@ -39,23 +38,26 @@ class Adjustment:
         """Such as "sex, which no outcome or treatment model uses"."""
         return f"{shorten(self.unused)}, which no {' or '.join(self.by_role)} model uses"
 
-    def check(self, diagram: Any, sample: Sample) -> None:
-        """The covariates in use must be a valid set, and so must those of at least one model."""
-        if not hasattr(diagram, "check"):
-            raise ValueError(
-                'diagram must be a Diagram, such as helpers.Diagram("L -> A; A -> Y").'
-            )
-        roles = sample.treatment, sample.outcome
-        hint = f"diagram.adjustment_sets({roles[0]!r}, {roles[1]!r}) lists valid sets."
-        if not (verdict := diagram.check(*roles, adjust=self.used)):
-            if self.unused:
-                hint = f"Not adjusted for: {self.describe_unused()}. {hint}"
-            raise ValueError(f"The diagram rules out these covariates. {verdict}\n{hint}")
-        if not any(diagram.check(*roles, adjust=names) for names in self.by_role.values()):
-            raise ValueError(
-                "The diagram rules out these covariates, because neither model has a valid set of "
-                f"its own: {self.describe()}. Put a whole set into both formulas.\n{hint}"
-            )
+
+def check_diagram(analysis: Analysis) -> None:
+    """The covariates in use must be a valid set, and so must those of at least one model."""
+    diagram: Any = analysis.plan.diagram
+    if diagram is None:
+        return
+    if not hasattr(diagram, "check"):
+        raise ValueError('diagram must be a Diagram, such as helpers.Diagram("L -> A; A -> Y").')
+    adjustment = Adjustment(analysis)
+    roles = analysis.sample.treatment, analysis.sample.outcome
+    hint = f"diagram.adjustment_sets({roles[0]!r}, {roles[1]!r}) lists valid sets."
+    if not (verdict := diagram.check(*roles, adjust=adjustment.used)):
+        if adjustment.unused:
+            hint = f"Not adjusted for: {adjustment.describe_unused()}. {hint}"
+        raise ValueError(f"The diagram rules out these covariates. {verdict}\n{hint}")
+    if not any(diagram.check(*roles, adjust=names) for names in adjustment.by_role.values()):
+        raise ValueError(
+            "The diagram rules out these covariates, because neither model has a valid set of "
+            f"its own: {adjustment.describe()}. Put a whole set into both formulas.\n{hint}"
+        )
 
 
 def refuse_cluster_labels(analysis: Analysis) -> None:
