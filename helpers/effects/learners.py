@@ -1,10 +1,8 @@
 """Machine-learning models: the default learner, or any scikit-learn estimator."""
 
 import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import deepcopy
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,15 +54,20 @@ class LearnerModel(Model):
 
     def _fit_predict(self, train: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
         a = self.sample.a
-        if self.in_each_arm:
-            arms, new = [train[~a[train]], train[a[train]]], self._rows(test)
-            return np.array([self._fit(rows, None, seed)(new) for rows in arms])
-        if self.role == "treatment":
-            return self._fit(train, None, seed)(self._rows(test))
-        predict = self._fit(train, a[train], seed)
-        if self.role == "censoring":
-            return predict(self._rows(test, a[test]))
-        return np.array([predict(self._rows(test, np.full(len(test), arm))) for arm in (0, 1)])
+        # Skip checks that would be repeats. A pipeline's steps can make new missing values.
+        with (
+            config_context(assume_finite=self.alone, skip_parameter_validation=self.has_run),
+            parallel_config("sequential"),  # a forest's own threads would change the rounding
+        ):
+            if self.in_each_arm:
+                arms, new = [train[~a[train]], train[a[train]]], self._rows(test)
+                return np.array([self._fit(rows, None, seed)(new) for rows in arms])
+            if self.role == "treatment":
+                return self._fit(train, None, seed)(self._rows(test))
+            predict = self._fit(train, a[train], seed)
+            if self.role == "censoring":
+                return predict(self._rows(test, a[test]))
+            return np.array([predict(self._rows(test, np.full(len(test), arm))) for arm in (0, 1)])
 
     def _rows(self, rows: np.ndarray, treatment: np.ndarray | None = None) -> Any:
         """These people's covariates, with a last column for the treatment if it is given."""
@@ -89,27 +92,13 @@ class LearnerModel(Model):
             part.random_state = seed
         clusters = self.sample.clusters
         groups = {"groups": clusters[rows]} if clusters is not None and self.takes_groups else {}
-        with self._settings():
-            learner.fit(self._rows(rows, treatment), target / self.unit, **groups)
+        learner.fit(self._rows(rows, treatment), target / self.unit, **groups)
         self.has_run = True
         if self.x.size > MANY_VALUES:
             gc.collect()  # SciPy's optimizers can hold the training rows in a reference cycle
-        return partial(self._predict, learner)
-
-    def _predict(self, learner: Any, x: Any) -> np.ndarray:
-        with self._settings():
-            if hasattr(learner, "predict_proba"):
-                return learner.predict_proba(x)[:, 1]
-            return self.unit * np.ravel(learner.predict(x))
-
-    @contextmanager
-    def _settings(self) -> Iterator[None]:
-        # Skip checks that would be repeats. A pipeline's steps can make new missing values.
-        with (
-            config_context(assume_finite=self.alone, skip_parameter_validation=self.has_run),
-            parallel_config("sequential"),  # a forest's own threads would change the rounding
-        ):
-            yield
+        if hasattr(learner, "predict_proba"):
+            return lambda x: learner.predict_proba(x)[:, 1]
+        return lambda x: self.unit * np.ravel(learner.predict(x))
 
 
 def _name(learner: Any) -> str:

@@ -19,12 +19,10 @@ class Sample:
     """The people being compared. Every array has one entry, or row, for each of them."""
 
     def __init__(self, plan: Plan) -> None:
-        self.data, self.covariates = (
-            as_frame(plan.data).copy(deep=False),
-            _as_names(plan.covariates),
-        )
+        self.data, names = as_frame(plan.data).copy(deep=False), _as_names(plan.covariates)
         self.treatment, self.outcome, self.cluster = plan.treatment, plan.outcome, plan.cluster
-        _check_roles(self.treatment, self.outcome, self.covariates, self.cluster)
+        _check_roles(self.treatment, self.outcome, names, self.cluster)
+        self.covariates = list(dict.fromkeys(names))
         clustering = [] if self.cluster is None else [self.cluster]
         given = get_columns(
             self.data, [self.treatment, self.outcome, *self.covariates, *clustering]
@@ -96,14 +94,12 @@ def _as_names(covariates: Any) -> list:
         raise ValueError("covariates must be a list of column names. For none, pass [].")
     if isinstance(covariates, set | frozenset):  # whose order changes from run to run
         return sorted(covariates, key=str)
-    return list(dict.fromkeys(covariates))
+    return list(covariates)
 
 
 def _check_roles(treatment: Any, outcome: Any, covariates: list, cluster: Any) -> None:
-    roles = [("treatment", treatment), ("outcome", outcome)]
-    roles += [("covariate", name) for name in covariates]
-    roles += [("cluster", cluster)] if cluster is not None else []
-    for role, name in roles:
+    roles = [("treatment", treatment), ("outcome", outcome), ("cluster", cluster)]
+    for role, name in roles + [("covariate", name) for name in covariates]:
         if not isinstance(name, Hashable):
             raise ValueError(f"The {role} must be the name of one column of data.")
     if treatment == outcome:

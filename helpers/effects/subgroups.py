@@ -15,20 +15,19 @@ MOST_SUBGROUPS = 50
 
 def effect_by(analysis: Analysis, splits: list[Split], name: Hashable) -> pd.DataFrame:
     """A row for each level, then for each level's difference from the first."""
-    scored, df, clusters = {}, {}, analysis.sample.clusters
-    rows = {}
+    scored, rows, clusters = {}, {}, analysis.sample.clusters
     for level, members in _subgroups(analysis, name).items():
         among = analysis._replace(included=members, view="whole")
         scored[level] = [score_split(among, split.predictions) for split in splits]
         effect = rows[str(level)] = contrast(scored[level], clusters, DIFFERENCE)
         if not effect.has_se:
             raise NotIdentifiedError(scored[level][0].why_no_se)
-        effect.df = df[level] = min(effect.df, among.sample.count(members) - 1)
+        effect.df = min(effect.df, among.sample.count(members) - 1)
     first, *others = scored
     for level in others:
         gaps = list(map(_minus, scored[level], scored[first]))
         effect = rows[f"{level} minus {first}"] = contrast(gaps, clusters, DIFFERENCE)
-        effect.df = min(df[level], df[first])
+        effect.df = min(rows[str(level)].df, rows[str(first)].df)
     return pd.DataFrame([as_row(row) for row in rows.values()], pd.Index(rows, name=name))
 
 

@@ -314,3 +314,8 @@ def test_ties_in_discrete_data_are_not_copies(n, outcome):
     for ages in [2, 60]:
         data = pd.DataFrame({"X": rng.integers(ages, size=n), "A": rng.random(n) < 0.15})
         assert run(data.assign(Y=outcomes[outcome]), folds=1).diagnostics["rows"] == n
+
+
+def test_a_list_among_the_covariates_is_refused(data):
+    with pytest.raises(ValueError, match="The covariate must be the name of one column"):
+        run(data, covariates=[["X", "site"]])
