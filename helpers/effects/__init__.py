@@ -3,7 +3,7 @@
 Public calls       `estimators`, `comparison`, `resampling`
 The steps          `plan` holds the arguments, and `analysis` carries them out
 Check and encode   `sample`, `encoding`, `checks/`
-Fit by fold        `folds`, `crossfit`, `models`, `formulas`, `designs`, `learners`
+Fit by fold        `folds`, `crossfit`, `repeats`, `models`, `formulas`, `designs`, `learners`
 Score              `scoring` uses `weights`, `scores` and `sandwich`
 Estimate           `contrasts`, `subgroups`, `result`
 Report             `diagnostics`, `summary`, `cautions`, `plots`
