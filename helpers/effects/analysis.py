@@ -8,7 +8,7 @@ import numpy as np
 from .checks.adjustment import check_diagram, refuse_cluster_labels
 from .checks.copies import check_outcome, refuse_copied_rows
 from .checks.overlap import OverlapCheck
-from .crossfit import Predictor
+from .crossfit import cross_fit
 from .designs import TreatmentDesign
 from .folds import check_arms
 from .formulas import FormulaModel
@@ -52,11 +52,11 @@ def prepare(sample: Sample, plan: Plan, method: Method) -> Analysis:
 
 def fit_and_score(analysis: Analysis) -> list[Split]:
     """The scores on each split into folds. There are more splits if the seed would matter."""
-    predict, repeats = Predictor(analysis), analysis.plan.repeats
+    rng, repeats = np.random.default_rng(analysis.plan.seed), analysis.plan.repeats
     is_random = analysis.has_learner and analysis.fold_count > 1
     if repeats is None and is_random and analysis.method.doubly_robust:
-        return repeat_until_settled(analysis, predict)
-    return [score_split(analysis, predicted) for predicted in predict(repeats or 1)]
+        return repeat_until_settled(analysis, rng)
+    return [score_split(analysis, each) for each in cross_fit(analysis, rng, repeats or 1)]
 
 
 def _make_model(role: str, sample: Sample, plan: Plan, design: Callable) -> Model:

@@ -26,50 +26,45 @@ class Fit(NamedTuple):
         return [values[..., : len(self.folds[0])], values[..., len(self.folds[0]) :]]
 
 
-class Predictor:
-    """Fits once any models that need no split, and the rest in as many splits as are asked for."""
+def cross_fit(
+    analysis: Analysis, rng: np.random.Generator, repeats: int, opinions: int = 1
+) -> list[Predictions]:
+    """Fit once any models that need no split, and the rest for each fold of `repeats` new splits.
 
-    def __init__(self, analysis: Analysis) -> None:
-        sample, plan, models = analysis.sample, analysis.plan, analysis.models.values()
-        self.sample, self.plan, self.rng = sample, plan, np.random.default_rng(plan.seed)
-        self.fold_count = analysis.fold_count
-        # With folds=1 a learner is still a task, which gives it a seed and one thread.
-        self.by_fold = [m for m in models if m.is_learner or plan.splits(is_learner=False)]
-        everyone = np.arange(len(sample.a))
-        self.unsplit = {m.role: m.predict([], everyone, 0) for m in models if m not in self.by_fold}
+    With two `opinions`, each split is followed by other predictions, in which every fold is
+    predicted by a model other than its own. That shows how much the fits disagree.
+    """
+    sample, plan, models = analysis.sample, analysis.plan, analysis.models.values()
+    n = len(sample.a)
+    # With folds=1 a learner is still a task, which gives it a seed and one thread.
+    by_fold = [m for m in models if m.is_learner or plan.splits(is_learner=False)]
+    unsplit = {m.role: m.predict([], np.arange(n), 0) for m in models if m not in by_fold}
+    if not by_fold:
+        return [unsplit | {"fold": np.zeros(n, dtype=int)}]
+    if plan.own_folds:
+        splits = [read_folds(sample, plan.folds)]
+    else:
+        splits = [deal_folds(sample, analysis.fold_count, rng) for _ in range(repeats)]
 
-    def __call__(self, repeats: int, opinions: int = 1) -> list[Predictions]:
-        """Fit every model for every fold of `repeats` new splits.
+    fits = []
+    for split, labels in enumerate(splits):
+        folds = [np.flatnonzero(labels == fold) for fold in np.unique(labels)]
+        # Seeds are drawn here, in order, so that it does not matter which worker does a fit.
+        for k, seed in enumerate(rng.integers(2**31, size=len(folds)).tolist()):
+            held_out = folds[k] if len(folds) > 1 else np.array([], dtype=int)
+            wanted = [folds[k], folds[k - 1]]
+            fits += [Fit(model, split, held_out, wanted[:opinions], seed) for model in by_fold]
+    # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
+    trial = fits.pop()
+    fits = [trial, *sorted(fits, key=lambda fit: fit.model.role != "outcome")]
+    n_jobs = 1 if plan.n_jobs is None and sample.x.nbytes > LARGE_DATA else plan.n_jobs
+    results = run_tasks(Fit.run, fits, n_jobs, "Fitting models")
 
-        With two `opinions`, each split is followed by other predictions, in which every fold is
-        predicted by a model other than its own. That shows how much the fits disagree.
-        """
-        sample, plan, n = self.sample, self.plan, len(self.sample.a)
-        if not self.by_fold:
-            return [self.unsplit | {"fold": np.zeros(n, dtype=int)}]
-        if plan.own_folds:
-            splits = [read_folds(sample, plan.folds)]
-        else:
-            splits = [deal_folds(sample, self.fold_count, self.rng) for _ in range(repeats)]
-        fits = []
-        for split, labels in enumerate(splits):
-            folds = [np.flatnonzero(labels == fold) for fold in np.unique(labels)]
-            # Seeds are drawn here, in order, so that it does not matter which worker does a fit.
-            for k, seed in enumerate(self.rng.integers(2**31, size=len(folds)).tolist()):
-                held_out = folds[k] if len(folds) > 1 else np.array([], dtype=int)
-                wanted = [folds[k], folds[k - 1]]
-                fits += [Fit(m, split, held_out, wanted[:opinions], seed) for m in self.by_fold]
-        # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
-        fits[:-1] = sorted(fits[:-1], key=lambda fit: fit.model.role != "outcome")
-        fits.insert(0, fits.pop())
-        n_jobs = 1 if plan.n_jobs is None and sample.x.nbytes > LARGE_DATA else plan.n_jobs
-        results = run_tasks(Fit.run, fits, n_jobs, "Fitting models")
-
-        found = [self.unsplit | {"fold": labels} for labels in splits for _ in range(opinions)]
-        for fit, parts in zip(fits, results, strict=True):
-            role = fit.model.role
-            for opinion, rows in enumerate(fit.folds):
-                blank = np.empty((2, n) if role == "outcome" else n)
-                whole = found[opinions * fit.split + opinion].setdefault(role, blank)
-                whole[..., rows] = parts[opinion]
-        return found
+    found = [unsplit | {"fold": labels} for labels in splits for _ in range(opinions)]
+    for fit, parts in zip(fits, results, strict=True):
+        role = fit.model.role
+        for opinion, rows in enumerate(fit.folds):
+            blank = np.empty((2, n) if role == "outcome" else n)
+            whole = found[opinions * fit.split + opinion].setdefault(role, blank)
+            whole[..., rows] = parts[opinion]
+    return found

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .contrasts import DIFFERENCE, contrast, variance_of_mean
-from .crossfit import Predictor
+from .crossfit import cross_fit
 from .sample import Sample
 from .scores import METHODS
 from .scoring import Analysis, Split, score_split
@@ -23,10 +23,12 @@ FEW_PEOPLE, FEW_SHARE = 100, 0.1  # an arm's effective size that is few, and few
 REPEATS_IF_FEW = 7
 
 
-def repeat_until_settled(analysis: Analysis, predict: Predictor) -> list[Split]:
+def repeat_until_settled(analysis: Analysis, rng: np.random.Generator) -> list[Split]:
     """One split, unless the folds' models disagree, or so few people matter that luck counts."""
     sample, aipw = analysis.sample, analysis._replace(method=METHODS["aipw"])
-    first, second_opinion = (score_split(aipw, each) for each in predict(1, opinions=2))
+    first, second_opinion = (
+        score_split(aipw, each) for each in cross_fit(aipw, rng, 1, opinions=2)
+    )
     assert first.weights is not None
     fewest = min(effective_size(first.weights.values[sample.a == arm]) for arm in (0, 1))
     if fewest < min(FEW_PEOPLE, FEW_SHARE * len(sample.a)):
@@ -35,7 +37,7 @@ def repeat_until_settled(analysis: Analysis, predict: Predictor) -> list[Split]:
         wanted = 3 if _seed_noise(sample, [first, second_opinion]) > TOLERATED else 1
     splits = [first]
     while len(splits) < wanted:
-        splits += [score_split(aipw, each) for each in predict(wanted - len(splits))]
+        splits += [score_split(aipw, each) for each in cross_fit(aipw, rng, wanted - len(splits))]
         needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
         wanted = min(needed if needed % 2 else needed + 1, MOST_REPEATS)  # odd, to have a middle
     if analysis.method is aipw.method:
