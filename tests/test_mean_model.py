@@ -120,8 +120,7 @@ def test_the_small_solver_agrees_with_statsmodels(people, link):
     design = sm.add_constant(people[["x", "z"]].to_numpy())
     theirs = sm.GLM(people[link], design, FAMILIES[link]).fit()
     ours = solve_glm(design, people[link].to_numpy(), link)
-    assert ours.converged
-    assert_allclose(ours.coefficients, theirs.params, atol=1e-7)
+    assert_allclose(ours, theirs.params, atol=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -375,3 +374,9 @@ def test_printed_form(dose):
         "A            2.137  0.400  1.280  2.994",
         "95% t intervals, using constant variance.",
     ]
+
+
+def test_a_model_with_no_terms_predicts_once_for_each_row(dose):
+    fit = fit_mean("Y ~ 1", dose)
+    assert [len(fit.predict(dose[:rows])) for rows in (0, 1, 5)] == [0, 1, 5]
+    assert fit.at().estimate == pytest.approx(dose.Y.mean())

@@ -62,7 +62,7 @@ class FormulaModel(Model):
             )
         design, target = self.actual.take(rows, axis=0), self.target[rows]
         if self.binary:
-            coefficients = solve_glm(design, target, self.link).coefficients
+            coefficients = solve_glm(design, target, self.link)
         else:
             coefficients = least_squares(design, target)
         if self.has_indicators:  # the standard error must allow for this too, so it is kept

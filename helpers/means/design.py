@@ -64,7 +64,7 @@ class FormulaDesign(Design):
             column.name: encode_like(column, getattr(known[column.name], "categories", None))
             for column in get_columns(data, list(known))
         }
-        return self._terms.rows(table, max(len(data), 1))
+        return self._terms.rows(table, len(data))
 
 
 class Terms:

@@ -1,7 +1,6 @@
 """Coefficients of a generalized linear model, for loops that fit thousands of them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack, lstsq
@@ -13,14 +12,6 @@ LARGEST_CONDITION = 1e10  # rounding error is about 1e-16 times this, which leav
 COLLINEAR = 1e-11  # a direction this much smaller than the largest is taken to be rounding
 WELL_CONDITIONED = 1e-5  # a determinant of X'X, with unit columns, that leaves about ten digits
 SETTLED = 1e-4  # Newton's method squares its error, so a step this small leaves a few times 1e-9
-DRIFTING = 1e-2  # under separation some predictor keeps moving, though the fit no longer improves
-
-
-class Solution(NamedTuple):
-    """`converged` is false when no finite solution exists, as under logistic separation."""
-
-    coefficients: np.ndarray
-    converged: bool
 
 
 def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
@@ -64,11 +55,12 @@ def solve_glm(
     link: str = "identity",
     start: np.ndarray | None = None,
     penalty: np.ndarray | None = None,
-) -> Solution:
+) -> np.ndarray:
     """Solve sum(x * (outcome - mean)) = 0 by Newton's method, as reweighted least squares.
 
     `start` is a guess at the coefficients. `penalty` adds its multiple of each squared
-    coefficient to the deviance, as ridge regression does.
+    coefficient to the deviance, as ridge regression does. Under separation no finite solution
+    exists, and the search stops once the fitted means have settled.
     """
     forward, inverse, slope = get_link(link)
     average, design = outcome.sum() / len(outcome), np.asfortranarray(design)
@@ -92,9 +84,9 @@ def solve_glm(
         move = design.dot(coefficients) - predictor
         furthest = np.abs(move).max()
         if link == "identity" or furthest < SETTLED or (move * move).dot(variance) < least_gain:
-            return Solution(coefficients, link == "identity" or bool(furthest < DRIFTING))
+            break
         # Only a step that moves some predictor by more than 1 can overshoot.
         while start is not None and furthest > 1 and deviance(coefficients) > deviance(start):
             coefficients, move, furthest = (start + coefficients) / 2, move / 2, furthest / 2
         start, predictor = coefficients, predictor + move
-    return Solution(coefficients, False)
+    return coefficients

@@ -178,7 +178,7 @@ class MeanFit:
                 raise ValueError(f"The data had no column {name!r}, only {self._columns}.")
             if np.ndim(value):
                 raise ValueError(f"Give one value of {name!r}. For several, use predict or band.")
-        return self._rows({name: [value] for name, value in values.items()})
+        return self._rows(pd.DataFrame([values]))
 
     def _rows(self, new_data: TableLike) -> np.ndarray:
         return self._design.rows(as_frame(new_data)) @ self._to_basis

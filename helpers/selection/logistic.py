@@ -28,7 +28,7 @@ class LogisticFits(SubsetFits):
         start = np.zeros(len(columns)) if near is None else self._predictor(near) @ basis
         if self._deviance(basis @ start) > self.rows * np.log(4):  # worse than tossing a coin
             start = np.zeros(len(columns))
-        position = solve_glm(basis, self.outcome, "logit", start).coefficients
+        position = solve_glm(basis, self.outcome, "logit", start)
         predictor = basis @ position
         weighted = basis * self._root_weights(expit(predictor))[:, None]
         root = lapack.dtrtri(lapack.dpotrf(weighted.T @ weighted)[0])[0]

@@ -149,7 +149,7 @@ def _local_scoring(
     coefficients[0] = forward(outcome.mean())
 
     def refit(start: np.ndarray) -> np.ndarray:
-        return solve_glm(design, outcome, link, start, backfitter.penalty).coefficients
+        return solve_glm(design, outcome, link, start, backfitter.penalty)
 
     for step in range(TUNING_STEPS):
         mean = inverse(design @ coefficients)

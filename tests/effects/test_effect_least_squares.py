@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from helpers.links import get_link
 from helpers.means.glm import least_squares, solve_glm
 
 
@@ -25,13 +26,14 @@ def test_newton_s_method_recovers_from_a_bad_start_and_honours_a_penalty():
     rng = np.random.default_rng(0)
     design = np.column_stack([np.ones(200), rng.normal(size=200)])
     y, penalty = 1.0 * (rng.logistic(size=200) < design[:, 1]), np.array([0, 5])
-    found, converged = solve_glm(design, y, "logit", np.array([5.0, -5.0]), penalty)
-    assert converged
+    found = solve_glm(design, y, "logit", np.array([5.0, -5.0]), penalty)
     assert design.T @ (y - expit(design @ found)) == pytest.approx(penalty * found, abs=1e-6)
 
 
 @pytest.mark.parametrize("link", ["log", "logit"])
-def test_a_group_with_no_events_has_no_finite_solution(link):
+def test_a_group_with_no_events_gets_a_mean_of_zero_and_spoils_no_other(link):
     group = np.arange(200) < 20
     y = 1.0 * (np.arange(200) % 2) * ~group
-    assert not solve_glm(np.column_stack([np.ones(200), group]), y, link).converged
+    design = np.column_stack([np.ones(200), group])
+    means = get_link(link).inverse(design @ solve_glm(design, y, link))
+    assert means == pytest.approx(0.5 * ~group, abs=1e-8)

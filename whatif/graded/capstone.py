@@ -56,7 +56,7 @@ def _fit(cohort: pd.DataFrame, adjust: list[str]) -> tuple[np.ndarray, np.ndarra
     design = np.column_stack([np.ones(len(cohort)), cohort[adjust]])
     a, y = cohort.A.to_numpy(), cohort.Y.to_numpy()
     b = [design @ least_squares(design[a == arm], y[a == arm]) for arm in (1, 0)]
-    p = expit(design @ solve_glm(design, a, "logit").coefficients)
+    p = expit(design @ solve_glm(design, a, "logit"))
     return np.array(b), np.array([p, 1 - p])
 
 

@@ -91,7 +91,7 @@ def risk_from_logit(toxicity: pd.DataFrame, low: int, high: int) -> Number:
     {{high}} with {{low}} mg/day.
     """
     design, y = np.vander(toxicity.A, 2).astype(float), toxicity.nausea.to_numpy()
-    logits = np.polyval(solve_glm(design, y, "logit").coefficients, [low, high])
+    logits = np.polyval(solve_glm(design, y, "logit"), [low, high])
     risks, line = expit(logits), np.polyval(np.polyfit(toxicity.A, y, 1), [low, high])
     ratio, odds_ratio = risks[1] / risks[0], np.exp(logits[1] - logits[0])
     return Number(
