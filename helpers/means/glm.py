@@ -1,7 +1,5 @@
 """Coefficients of a generalized linear model, for loops that fit thousands of them."""
 
-import math
-
 import numpy as np
 from scipy.linalg import lapack, lstsq
 
@@ -10,7 +8,7 @@ from ..links import get_link
 MAX_STEPS = 50
 LARGEST_CONDITION = 1e10  # rounding error is about 1e-16 times this, which leaves six digits
 COLLINEAR = 1e-11  # a direction this much smaller than the largest is taken to be rounding
-WELL_CONDITIONED = 1e-5  # a determinant of X'X, with unit columns, that leaves about ten digits
+MOST_INFLATION = 1e5  # a sum of variance inflation factors at which X'X leaves about ten digits
 SETTLED = 1e-4  # Newton's method squares its error, so a step this small leaves a few times 1e-9
 
 
@@ -18,8 +16,8 @@ def least_squares(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
     """Minimize the residual sum of squares. Collinear columns share their coefficient."""
     products = design.T.dot(design)  # on small arrays, dot is quicker than @
     factor, solution, failed = lapack.dposv(products, outcome.dot(design))
-    squares = zip(factor.diagonal().tolist(), products.diagonal().tolist(), strict=True)
-    if not failed and math.prod([left**2 / whole for left, whole in squares]) > WELL_CONDITIONED:
+    inverse, _ = lapack.dpotri(factor)
+    if not failed and inverse.diagonal().dot(products.diagonal()) < MOST_INFLATION:
         return solution  # the normal equations are quickest, but need far from collinear columns
     scale = np.sqrt(products.diagonal())  # so that units do not matter
     scale[scale == 0] = 1

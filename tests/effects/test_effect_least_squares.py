@@ -37,3 +37,10 @@ def test_a_group_with_no_events_gets_a_mean_of_zero_and_spoils_no_other(link):
     design = np.column_stack([np.ones(200), group])
     means = get_link(link).inverse(design @ solve_glm(design, y, link))
     assert means == pytest.approx(0.5 * ~group, abs=1e-8)
+
+
+@pytest.mark.parametrize("overlap", [0.1, 0.5, 1])
+def test_many_columns_that_are_collinear_only_together_are_solved_accurately(overlap):
+    independent = np.random.default_rng(0).normal(size=(400, 20))
+    design = independent @ (np.eye(20) - overlap * np.tri(20, k=-1).T)
+    assert least_squares(design, design.sum(axis=1)) == pytest.approx(1, abs=1e-8)
