@@ -41,7 +41,7 @@ def same_sets(listed: list, found: list) -> Agreement:
 
 def dowhy_set(graph: nx.DiGraph, a: str, y: str) -> set[str]:
     found: Any = identify_backdoor(graph, [a], [y], list(graph), BackdoorAdjustment.BACKDOOR_MIN)
-    return set(found[0]["backdoor_set"])
+    return set(found[0].get_adjustment_variables())
 
 
 def races(variables: int) -> Iterator[Race]:
@@ -70,6 +70,5 @@ def races(variables: int) -> Iterator[Race]:
 
 
 def adjustment() -> Iterator[Race]:
-    nx.algorithms.d_separated = nx.is_d_separator  # DoWhy 0.12 uses networkx's former name
     for variables in (10, 25, 50):
         yield from races(variables)
