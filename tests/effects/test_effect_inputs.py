@@ -32,6 +32,11 @@ def run(data, covariates=("X",), estimator=helpers.aipw, **options):
     return estimator(data, covariates=covariates, **{**defaults, **options})
 
 
+class PredictsNothing(LinearRegression):
+    def predict(self, X):
+        return np.full(len(X), np.nan)
+
+
 def changed(column, row, value):
     return column.astype(object).mask(column.index == row, value)
 
@@ -196,6 +201,9 @@ def test_bad_data(data, spoil, options, message):
     [
         ({"covariates": ["X", "Y"]}, "outcome 'Y' is also among"),
         ({"covariates": ["X", "A"]}, "treatment 'A' is also among"),
+        ({"covariates": [["X", "site"]]}, "The covariate must be the name of one column"),
+        ({"covariates": None}, "a list of column names"),
+        ({"outcome": "A"}, "both the treatment and the outcome"),
         ({"covariates": ["x"]}, "Did you mean 'X'"),
         ({"treated": 7}, "treated=7"),
         ({"population": "ATT"}, "population"),
@@ -215,6 +223,10 @@ def test_bad_data(data, spoil, options, message):
         ({"treatment_model": RidgeClassifier()}, "not probabilities"),
         ({"outcome_model": LogisticRegression()}, "is a classifier"),
         ({"outcome_model": LinearRegression}, "brackets"),
+        ({"outcome_model": 0.5}, "outcome_model must be a formula"),
+        ({"outcome_model": StandardScaler()}, "cannot predict"),
+        ({"outcome_model": PredictsNothing()}, "outcome_model.*predicted missing"),
+        ({"treatment_model": KNeighborsClassifier(N)}, "treatment_model.*failed on 2.. training"),
     ],
 )
 def test_bad_arguments(data, options, message):
@@ -314,8 +326,3 @@ def test_ties_in_discrete_data_are_not_copies(n, outcome):
     for ages in [2, 60]:
         data = pd.DataFrame({"X": rng.integers(ages, size=n), "A": rng.random(n) < 0.15})
         assert run(data.assign(Y=outcomes[outcome]), folds=1).diagnostics["rows"] == n
-
-
-def test_a_list_among_the_covariates_is_refused(data):
-    with pytest.raises(ValueError, match="The covariate must be the name of one column"):
-        run(data, covariates=[["X", "site"]])

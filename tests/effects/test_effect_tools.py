@@ -4,6 +4,7 @@ import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import r2_score, roc_auc_score
@@ -79,6 +80,27 @@ def test_compare_equals_the_separate_calls(data, ax):
         assert (row.estimate, np.isfinite(row.se)) == (alone.estimate, alone.has_se)
     assert "do not overlap" in repr(comparison)
     assert len(comparison.plot(ax).collections[0].get_segments()) == 4
+
+
+@pytest.mark.parametrize("estimators", [["standardize", "ip_weight"], ["tmle", "standardize"]])
+@pytest.mark.parametrize("outcome_model", ["X + I(X**2)", LinearRegression()])
+def test_sharing_fits_changes_no_estimators_table(data, estimators, outcome_model):
+    data = data.assign(Y=data.Y.mask(data.index % 7 == 0))
+    models = {"outcome_model": outcome_model, "treatment_model": "X", "censoring_model": "A + X"}
+    comparison = helpers.compare(data, "A", "Y", ["X"], estimators=estimators, **models)
+    for name in estimators:
+        shared = comparison.effects["given", "given", name]
+        alone = getattr(helpers, name)(data, "A", "Y", ["X"], **models)
+        assert_frame_equal(shared.table(), alone.table())
+
+
+def test_compare_holds_each_estimator_to_the_diagram(data):
+    diagram = helpers.Diagram("A <- X -> Y; A -> Y")
+    options = {"outcome_model": "1", "treatment_model": "X", "diagram": diagram}
+    valid = helpers.compare(data, "A", "Y", ["X"], estimators=["ip_weight", "aipw"], **options)
+    assert len(valid.effects) == 2
+    with pytest.raises(ValueError, match="no outcome model uses"):
+        helpers.compare(data, "A", "Y", ["X"], estimators=["standardize", "aipw"], **options)
 
 
 @pytest.mark.parametrize(
