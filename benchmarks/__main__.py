@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import sysconfig
 
 ROWS = {  # each row's name, and the file in speed/ that has a function of that name
     "linear": "effects",
@@ -53,6 +54,8 @@ def speed(arguments: list[str]) -> None:
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"there is no row {unknown[0]!r}. Choose from {', '.join(ROWS)}.")
     os.environ.update(LOKY_MAX_CPU_COUNT="2", TQDM_DISABLE="1")
+    # nbgrader looks for its tools on the PATH, whether or not this environment is activated.
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     from .speed.race import print_table
 
     if not print_table({name: ROWS[name] for name in options.rows or ROWS}, options.cpu):

@@ -122,9 +122,10 @@ def slow() -> Iterator[Race]:
     bare_fits(data.head(100), learners), ours(data.head(100), learners)  # the warm-up
     for cores, n_jobs, target, rounds in [
         ("one core", 1, 1 / 1.05, 3),
-        ("two cores, starting the workers", None, None, 1),
-        ("two cores, workers running", None, 1.8, 3),
+        ("two cores, no workers yet", None, None, 1),
+        # On a quick machine the default starts no workers for this job, so n_jobs=2 must go first.
         ("two cores, workers running, `n_jobs=2`", 2, 1.8, 3),
+        ("two cores, workers running", None, 1.8, 3),
     ]:
         yield Race(
             f"`aipw`, random forests, 3,000 × 10, {cores}",
