@@ -19,6 +19,8 @@ ROWS = {  # each row's name, and the file in speed/ that has a function of that 
     "imports": "imports",
     "build": "building",
 }
+# The build needs the book's pinned packages, with which DoWhy's clash.
+USUAL_ROWS = [name for name in ROWS if name != "build"]
 THREAD_SETTINGS = [
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -48,7 +50,9 @@ def speed(arguments: list[str]) -> None:
         description="Time each feature beside its peer, and check that their answers agree.",
         epilog="See also: python -m benchmarks growth, and python -m benchmarks accuracy.",
     )
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
+    parser.add_argument(
+        "rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all but build)"
+    )
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     options = parser.parse_args(arguments)
     if unknown := [name for name in options.rows if name not in ROWS]:
@@ -58,7 +62,7 @@ def speed(arguments: list[str]) -> None:
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     from .speed.race import print_table
 
-    if not print_table({name: ROWS[name] for name in options.rows or ROWS}, options.cpu):
+    if not print_table({name: ROWS[name] for name in options.rows or USUAL_ROWS}, options.cpu):
         sys.exit("Some answers disagree, so their times cannot be compared.")
 
 

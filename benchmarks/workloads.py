@@ -102,6 +102,9 @@ WORKLOADS = {
 }
 MILLION = {
     "million-linear": Workload("linear learners", 1_000_000, partial(estimate, "aipw", 50, LINEAR)),
+    "million-once": Workload(
+        "default learner, `repeats=1`", 1_000_000, partial(estimate, "aipw", 50, {"repeats": 1})
+    ),
     "million-default": Workload("default learner", 1_000_000, partial(estimate, "aipw", 50, {})),
 }
 MILLION_BYTES = 1_000_000 * 52 * 8  # with the treatment and the outcome
