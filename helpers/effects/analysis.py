@@ -18,7 +18,7 @@ from .repeats import repeat_until_settled
 from .result import Effect
 from .sample import Sample
 from .scores import Method
-from .scoring import Analysis, Split, score_split
+from .scoring import Analysis, Splits
 
 ROWS_PER_TERM = 20  # with this many in the smaller arm, a formula cannot memorize who was treated
 
@@ -36,7 +36,7 @@ def analyse(plan: Plan, method: Method) -> Effect:
     splits = fit_and_score(analysis)
 
     if method.weighs and _cannot_memorize(analysis.models["treatment"], plan):
-        overlap.check_propensities(splits[0].predictions["treatment"])
+        overlap.check_propensities(splits.predictions[0]["treatment"])
     return Effect(analysis._replace(gap=overlap.caution()), splits)
 
 
@@ -50,13 +50,13 @@ def prepare(sample: Sample, plan: Plan, method: Method) -> Analysis:
     return analysis
 
 
-def fit_and_score(analysis: Analysis) -> list[Split]:
+def fit_and_score(analysis: Analysis) -> Splits:
     """The scores on each split into folds. There are more splits if the seed would matter."""
     rng, repeats = np.random.default_rng(analysis.plan.seed), analysis.plan.repeats
     is_random = analysis.has_learner and analysis.fold_count > 1
     if repeats is None and is_random and analysis.method.doubly_robust:
         return repeat_until_settled(analysis, rng)
-    return [score_split(analysis, each) for each in cross_fit(analysis, rng, repeats or 1)]
+    return Splits(analysis, cross_fit(analysis, rng, repeats or 1))
 
 
 def _make_model(role: str, sample: Sample, plan: Plan, design: Callable) -> Model:

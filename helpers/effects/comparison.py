@@ -20,7 +20,7 @@ from .plan import Plan
 from .result import Effect
 from .sample import Sample
 from .scores import METHODS, Method
-from .scoring import score_split
+from .scoring import Splits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -188,9 +188,10 @@ def _rescore(fitted: Effect, method: Method) -> Effect:
     included = reachable_people(whole.sample, models)
     analysis = whole._replace(method=method, models=models, included=included)
     # An estimator with no valid standard error has nothing to measure the seed against.
-    kept = fitted.splits if method.doubly_robust or whole.plan.repeats else fitted.splits[:1]
-    predictions = [{key: split.predictions[key] for key in ["fold", *models]} for split in kept]
-    return Effect(analysis, [score_split(analysis, predicted) for predicted in predictions])
+    every = fitted.splits.predictions
+    kept = every if method.doubly_robust or whole.plan.repeats else every[:1]
+    predictions = [{key: predicted[key] for key in ["fold", *models]} for predicted in kept]
+    return Effect(analysis, Splits(analysis, predictions))
 
 
 def _unless_mislabelled(result: Effect | str, learner: str) -> Effect | str:

@@ -2,14 +2,14 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..estimate import Estimate, NotIdentifiedError
 from ..links import get_link
 from .sample import Sample
-from .scoring import Split
+from .scoring import Split, Splits
 
 DIFFERENCE = (-1, 1)
 
@@ -27,35 +27,44 @@ class Ratio(Estimate):
         return f"{super().__repr__()}, a ratio of {self._of}"
 
 
-def middle(splits: list[Split]) -> list[Split]:
-    """The split, or two, whose difference in means is the median."""
-    if len(splits) == 1:
-        return splits
-    ordered = sorted(splits, key=lambda split: split.scores.mean(axis=1) @ DIFFERENCE)
-    return ordered[(len(splits) - 1) // 2 : len(splits) // 2 + 1]
+def middle(means: list[np.ndarray]) -> list[int]:
+    """Given each split's two means, the split, or two, whose difference is the median."""
+    ordered = sorted(range(len(means)), key=lambda split: means[split][1] - means[split][0])
+    return ordered[(len(means) - 1) // 2 : len(means) // 2 + 1]
+
+
+def typical_means(means: list[np.ndarray]) -> np.ndarray:
+    """The two means of the middle split, or their averages over the middle two."""
+    chosen = [means[split] for split in middle(means)]
+    return (chosen[0] + chosen[-1]) / 2
 
 
 def contrast(
-    splits: list[Split], clusters: np.ndarray | None, signs: Sequence[int], link: str = "identity"
+    splits: Iterable[Split],
+    clusters: np.ndarray | None,
+    signs: Sequence[int],
+    link: str = "identity",
 ) -> Estimate:
     """A signed sum of the means on a link's scale.
 
     Over repeats, the variance is the median of (a split's variance + its squared deviation).
     """
     forward, _, slope = get_link(link)
-    typical = [split.scores.mean(axis=1) for split in middle(splits)]
-    estimate = forward(sum(typical) / len(typical)) @ signs
     df = math.inf if clusters is None else int(clusters.max())
-    if splits[0].sensitivity is not None:
-        df = min(df, degrees_of_freedom(signs @ splits[0].sensitivity, clusters))
-    variances = []
-    for split in splits:
+    means, variances, why_no_se = [], [], ""
+    for number, split in enumerate(splits):
+        means.append(split.scores.mean(axis=1))
+        if number == 0 and split.sensitivity is not None:
+            df = min(df, degrees_of_freedom(signs @ split.sensitivity, clusters))
         if split.influence is None:
-            return Estimate(estimate, None, df, why_no_se=split.why_no_se)
-        means = split.scores.mean(axis=1)
-        variance = variance_of_mean(signs / slope(means) @ split.influence, clusters)
-        variances.append(variance + (forward(means) @ signs - estimate) ** 2)
-    return Estimate(estimate, math.sqrt(statistics.median(variances)), df)
+            why_no_se = split.why_no_se
+        else:
+            variances.append(variance_of_mean(signs / slope(means[-1]) @ split.influence, clusters))
+    estimate = forward(typical_means(means)) @ signs
+    if why_no_se:
+        return Estimate(estimate, None, df, why_no_se=why_no_se)
+    deviations = forward(np.array(means)) @ signs - estimate
+    return Estimate(estimate, math.sqrt(statistics.median(variances + deviations**2)), df)
 
 
 def variance_of_mean(scores: np.ndarray, clusters: np.ndarray | None) -> float:
@@ -73,7 +82,7 @@ def degrees_of_freedom(sensitivity: np.ndarray, clusters: np.ndarray | None) -> 
     return float(shares.sum() ** 2 / np.square(shares).sum())
 
 
-def ratio(sample: Sample, splits: list[Split], odds: bool) -> Ratio:
+def ratio(sample: Sample, splits: Splits, odds: bool) -> Ratio:
     """The ratio of the two means, or of their odds, unless it would mislead."""
     means = np.array([split.scores.mean(axis=1) for split in splits])
     values = np.unique(sample.y[sample.observed])
@@ -101,7 +110,7 @@ def ratio(sample: Sample, splits: list[Split], odds: bool) -> Ratio:
             )
     logarithm = contrast(splits, sample.clusters, DIFFERENCE, "logit" if odds else "log")
     of = "odds" if odds else "risks" if sample.binary else "means"
-    return Ratio(logarithm, of, splits[0].why_no_se)
+    return Ratio(logarithm, of, splits.first.why_no_se)
 
 
 def as_row(estimate: Estimate) -> dict[str, float]:

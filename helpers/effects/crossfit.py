@@ -17,13 +17,16 @@ class Fit(NamedTuple):
 
     model: Model
     split: int
-    held_out: np.ndarray
-    folds: list[np.ndarray]  # to predict for
+    labels: np.ndarray  # each person's fold
+    folds: list  # to predict for; the first is held out, unless it is everyone
     seed: int
 
     def run(self) -> list[np.ndarray]:
-        values = self.model.predict(self.held_out, np.concatenate(self.folds), self.seed)
-        return [values[..., : len(self.folds[0])], values[..., len(self.folds[0]) :]]
+        rows = [(self.labels == fold).nonzero()[0] for fold in self.folds]
+        size = len(rows[0])
+        held_out = rows[0] if size < len(self.labels) else []
+        values = self.model.predict(held_out, np.concatenate(rows), self.seed)
+        return [values[..., :size], values[..., size:]]
 
 
 def cross_fit(
@@ -48,12 +51,11 @@ def cross_fit(
 
     fits = []
     for split, labels in enumerate(splits):
-        folds = [np.flatnonzero(labels == fold) for fold in np.unique(labels)]
+        folds = np.unique(labels)
         # Seeds are drawn here, in order, so that it does not matter which worker does a fit.
         for k, seed in enumerate(rng.integers(2**31, size=len(folds)).tolist()):
-            held_out = folds[k] if len(folds) > 1 else np.array([], dtype=int)
             wanted = [folds[k], folds[k - 1]]
-            fits += [Fit(model, split, held_out, wanted[:opinions], seed) for model in by_fold]
+            fits += [Fit(model, split, labels, wanted[:opinions], seed) for model in by_fold]
     # Outcome models are slowest, so they go early. But the first task runs alone, as a trial.
     trial = fits.pop()
     fits = [trial, *sorted(fits, key=lambda fit: fit.model.role != "outcome")]
@@ -63,8 +65,8 @@ def cross_fit(
     found = [unsplit | {"fold": labels} for labels in splits for _ in range(opinions)]
     for fit, parts in zip(fits, results, strict=True):
         role = fit.model.role
-        for opinion, rows in enumerate(fit.folds):
+        for opinion, fold in enumerate(fit.folds):
             blank = np.empty((2, n) if role == "outcome" else n)
             whole = found[opinions * fit.split + opinion].setdefault(role, blank)
-            whole[..., rows] = parts[opinion]
+            whole[..., (fit.labels == fold).nonzero()[0]] = parts[opinion]
     return found

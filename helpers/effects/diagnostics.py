@@ -11,7 +11,8 @@ from .weights import effective_size
 def person_table(analysis: Analysis, split: Split) -> pd.DataFrame:
     """Each person's data, predictions, weight and scores."""
     sample, predicted, weights = analysis.sample, split.predictions, split.weights
-    columns = {"fold": predicted["fold"], "treated": sample.a.astype(int), "outcome": sample.y}
+    fold = predicted["fold"] if analysis.plan.own_folds else predicted["fold"].astype(int)
+    columns = {"fold": fold, "treated": sample.a.astype(int), "outcome": sample.y}
     if "outcome" in predicted:
         columns["predicted_untreated"], columns["predicted_treated"] = predicted["outcome"]
     if weights is not None:

@@ -34,7 +34,7 @@ def deal_folds(sample: Sample, count: int, rng: np.random.Generator) -> np.ndarr
     for trait in traits[2:]:
         kind = 2 * kind + trait
     shuffled = rng.permutation(len(kind))
-    folds = np.empty(len(kind), dtype=int)
+    folds = np.empty(len(kind), dtype=np.min_scalar_type(count))  # one is kept for each split
     folds[shuffled[np.argsort(kind[shuffled], kind="stable")]] = np.arange(len(kind)) % count
     return folds if sample.clusters is None else folds[sample.clusters]
 

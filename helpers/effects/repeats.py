@@ -10,7 +10,7 @@ from .contrasts import DIFFERENCE, contrast, variance_of_mean
 from .crossfit import cross_fit
 from .sample import Sample
 from .scores import METHODS
-from .scoring import Analysis, Split, score_split
+from .scoring import Analysis, Splits
 from .weights import effective_size
 
 TOLERATED = 0.25  # how far the seed may move the estimate, in standard errors
@@ -23,36 +23,33 @@ FEW_PEOPLE, FEW_SHARE = 100, 0.1  # an arm's effective size that is few, and few
 REPEATS_IF_FEW = 7
 
 
-def repeat_until_settled(analysis: Analysis, rng: np.random.Generator) -> list[Split]:
+def repeat_until_settled(analysis: Analysis, rng: np.random.Generator) -> Splits:
     """One split, unless the folds' models disagree, or so few people matter that luck counts."""
     sample, aipw = analysis.sample, analysis._replace(method=METHODS["aipw"])
-    first, second_opinion = (
-        score_split(aipw, each) for each in cross_fit(aipw, rng, 1, opinions=2)
-    )
-    assert first.weights is not None
-    fewest = min(effective_size(first.weights.values[sample.a == arm]) for arm in (0, 1))
+    splits = Splits(aipw, cross_fit(aipw, rng, 1, opinions=2))
+    weights = splits.first.weights
+    assert weights is not None
+    fewest = min(effective_size(weights.values[sample.a == arm]) for arm in (0, 1))
     if fewest < min(FEW_PEOPLE, FEW_SHARE * len(sample.a)):
         wanted = REPEATS_IF_FEW
     else:
-        wanted = 3 if _seed_noise(sample, [first, second_opinion]) > TOLERATED else 1
-    splits = [first]
-    while len(splits) < wanted:
-        splits += [score_split(aipw, each) for each in cross_fit(aipw, rng, wanted - len(splits))]
+        wanted = 3 if _seed_noise(sample, splits) > TOLERATED else 1
+    splits.predictions.pop()  # the second opinion, which is no split of its own
+    while (done := len(splits.predictions)) < wanted:
+        splits.predictions += cross_fit(aipw, rng, wanted - done)
         needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
         wanted = min(needed if needed % 2 else needed + 1, MOST_REPEATS)  # odd, to have a middle
-    if analysis.method is aipw.method:
-        return splits
-    return [score_split(analysis, split.predictions) for split in splits]
+    return splits if analysis.method is aipw.method else Splits(analysis, splits.predictions)
 
 
-def _seed_noise(sample: Sample, splits: list[Split]) -> float:
+def _seed_noise(sample: Sample, splits: Splits) -> float:
     """The spread of the estimate between splits, in standard errors.
 
     Two splits are enough to tell, because every person's change of score is evidence.
     """
     scores = [DIFFERENCE @ split.scores for split in splits]
     changes = [variance_of_mean(two - one, sample.clusters) for one, two in pairwise(scores)]
-    between_splits = np.var(np.mean(scores, axis=1), ddof=1) if len(splits) > 2 else 0
+    between_splits = np.var(np.mean(scores, axis=1), ddof=1) if len(scores) > 2 else 0
     se = statistics.median(contrast([split], sample.clusters, DIFFERENCE).se for split in splits)
     by_person = SHARE_OF_CHANGE * statistics.median(changes)
     return math.sqrt(max(by_person, between_splits)) / se if se else 0

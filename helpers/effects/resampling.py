@@ -9,7 +9,7 @@ from ..columns import check_whole
 from ..estimate import Estimate, NotIdentifiedError
 from ..parallel import run_tasks
 from .analysis import fit_and_score, prepare
-from .contrasts import middle
+from .contrasts import typical_means
 from .plan import Plan
 from .result import Effect, Means
 from .sample import Sample
@@ -131,4 +131,4 @@ def _replicate(
         splits = fit_and_score(analysis._replace(view="naive"))  # no error is needed
     except ValueError as error:
         return str(error)
-    return np.mean([split.scores.mean(axis=1) for split in middle(splits)], axis=0)
+    return typical_means([split.scores.mean(axis=1) for split in splits])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +15,8 @@ from ..estimate import Estimate, NotIdentifiedError
 from . import contrasts, diagnostics, summary
 from .contrasts import DIFFERENCE, contrast
 from .folds import check_arms
-from .scores import ratio_scores
-from .scoring import Analysis, Split, score_split
+from .scores import METHODS
+from .scoring import Analysis, Split, Splits, score_split
 from .subgroups import effect_by
 from .weights import Weights
 
@@ -62,11 +63,11 @@ class Effect(Estimate):
     True
     """
 
-    def __init__(self, analysis: Analysis, splits: list[Split]) -> None:
+    def __init__(self, analysis: Analysis, splits: Splits) -> None:
         self.analysis, self._sample, self.splits = analysis, analysis.sample, splits
         difference = contrast(self.splits, self._sample.clusters, DIFFERENCE)
         se = difference.se if difference.has_se else None
-        why_no_se = self.splits[0].why_no_se
+        why_no_se = self.splits.first.why_no_se
         super().__init__(difference.estimate, se, difference.df, why_no_se=why_no_se)
 
     @cached_property
@@ -130,14 +131,14 @@ class Effect(Estimate):
         error. For `standardize` it ignores the outcome's noise, and serves only to show that.
         """
         naive = self.analysis._replace(view="naive")
-        return Effect(naive, [score_split(naive, split.predictions) for split in self.splits])
+        return Effect(naive, Splits(naive, self.splits.predictions))
 
     def split_sample(self, fold: Hashable = 0) -> "Effect":
         """The single split-sample estimate: one fold's scores, from models trained on the rest."""
         repeated = self.analysis.plan.repeats not in (None, 1)
         if repeated or not (self.analysis.held_out and self.analysis.method.doubly_robust):
             raise ValueError("split_sample needs aipw or tmle with folds=2 or more, and repeats=1.")
-        predicted = self.splits[0].predictions
+        predicted = self.splits.predictions[0]
         rows = np.flatnonzero(predicted["fold"] == fold)
         if not len(rows):
             labels = list_some(np.unique(predicted["fold"]).tolist())
@@ -148,7 +149,7 @@ class Effect(Estimate):
         one = self.analysis._replace(
             sample=sample, included=self.analysis.included[rows], view="one fold"
         )
-        return Effect(one, [score_split(one, {key: v[..., rows] for key, v in predicted.items()})])
+        return Effect(one, Splits(one, [{key: v[..., rows] for key, v in predicted.items()}]))
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -180,7 +181,7 @@ class Effect(Estimate):
           probability before clipping, and the number clipped.
         """
         found = diagnostics.measure(self._sample, self._typical)
-        return found | {"repeats": len(self.splits)}
+        return found | {"repeats": len(self.splits.predictions)}
 
     def balance(self) -> pd.DataFrame:
         """Each covariate's standardized difference between arms, `before` and `after` weighting.
@@ -206,7 +207,10 @@ class Effect(Estimate):
 
     @cached_property
     def _typical(self) -> Split:
-        return contrasts.middle(self.splits)[0]
+        number = contrasts.middle([split.scores.mean(axis=1) for split in self.splits])[0]
+        if number == 0:
+            return self.splits.first
+        return score_split(self.analysis, self.splits.predictions[number])
 
     def _weights(self) -> Weights:
         if self._typical.weights is None:
@@ -214,12 +218,12 @@ class Effect(Estimate):
         return self._typical.weights
 
     def _crude(self) -> "Effect":
-        """Equal weights give each arm's plain average."""
-        sample = self._sample
+        """IP weighting as if a coin had chosen the treatment gives each arm's plain average."""
+        sample, plan = self._sample, replace(self.analysis.plan, clip=0)
         check_arms(sample, folds=1)
-        in_arm = np.array([~sample.a, sample.a]) & sample.observed
-        scores = ratio_scores(np.where(in_arm, sample.y, 0), in_arm)
-        return Effect(self.analysis, [Split({}, None, scores, scores)])
+        everyone = np.ones(len(sample.a), dtype=bool)
+        crude = Analysis(sample, plan, METHODS["ip_weight"], {}, everyone, view="naive")
+        return Effect(crude, Splits(crude, [{"treatment": np.full(len(sample.a), 0.5)}]))
 
     @cached_property
     def _summary(self) -> summary.Summary:

@@ -1,5 +1,6 @@
 """One split's predictions become each person's scores, and their influence on the two means."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -80,6 +81,19 @@ class Split(NamedTuple):
     influence: np.ndarray | None  # the scores again, with their spread corrected
     why_no_se: str = ""
     sensitivity: np.ndarray | None = None  # to each outcome, if a formula saw everyone
+
+
+class Splits:
+    """Every split's predictions. Scores take far more memory, so only the first's are kept."""
+
+    def __init__(self, analysis: Analysis, predictions: list[Predictions]) -> None:
+        self.analysis, self.predictions = analysis, predictions
+        self.first = score_split(analysis, predictions[0])
+
+    def __iter__(self) -> Iterator[Split]:
+        yield self.first
+        for predicted in self.predictions[1:]:
+            yield score_split(self.analysis, predicted)
 
 
 def score_split(analysis: Analysis, predicted: Predictions) -> Split:

@@ -8,26 +8,27 @@ import pandas as pd
 from ..estimate import NotIdentifiedError
 from .checks.adjustment import Adjustment
 from .contrasts import DIFFERENCE, as_row, contrast
-from .scoring import Analysis, Split, score_split
+from .scoring import Analysis, Split, Splits
 
 MOST_SUBGROUPS = 50
 
 
-def effect_by(analysis: Analysis, splits: list[Split], name: Hashable) -> pd.DataFrame:
+def effect_by(analysis: Analysis, splits: Splits, name: Hashable) -> pd.DataFrame:
     """A row for each level, then for each level's difference from the first."""
-    scored, rows, clusters = {}, {}, analysis.sample.clusters
-    for level, members in _subgroups(analysis, name).items():
-        among = analysis._replace(included=members, view="whole")
-        scored[level] = [score_split(among, split.predictions) for split in splits]
-        effect = rows[str(level)] = contrast(scored[level], clusters, DIFFERENCE)
+    rows, gaps, clusters = {}, {}, analysis.sample.clusters
+    for number, (level, members) in enumerate(_subgroups(analysis, name).items()):
+        scored = Splits(analysis._replace(included=members, view="whole"), splits.predictions)
+        effect = rows[str(level)] = contrast(scored, clusters, DIFFERENCE)
         if not effect.has_se:
-            raise NotIdentifiedError(scored[level][0].why_no_se)
-        effect.df = min(effect.df, among.sample.count(members) - 1)
-    first, *others = scored
-    for level in others:
-        gaps = list(map(_minus, scored[level], scored[first]))
-        effect = rows[f"{level} minus {first}"] = contrast(gaps, clusters, DIFFERENCE)
-        effect.df = min(rows[str(level)].df, rows[str(first)].df)
+            raise NotIdentifiedError(scored.first.why_no_se)
+        effect.df = min(effect.df, analysis.sample.count(members) - 1)
+        if number == 0:
+            first, reference = level, scored
+        else:
+            gap = contrast(map(_minus, scored, reference), clusters, DIFFERENCE)
+            gap.df = min(effect.df, rows[str(first)].df)
+            gaps[f"{level} minus {first}"] = gap
+    rows |= gaps
     return pd.DataFrame([as_row(row) for row in rows.values()], pd.Index(rows, name=name))
 
 
