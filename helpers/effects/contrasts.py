@@ -84,7 +84,7 @@ def degrees_of_freedom(sensitivity: np.ndarray, clusters: np.ndarray | None) -> 
 
 def ratio(sample: Sample, splits: Splits, odds: bool) -> Ratio:
     """The ratio of the two means, or of their odds, unless it would mislead."""
-    means = np.array([split.scores.mean(axis=1) for split in splits])
+    means = np.array(splits.means)
     values = np.unique(sample.y[sample.observed])
     if len(values) == 2 and values[0] != 0:
         raise NotIdentifiedError(
@@ -110,7 +110,7 @@ def ratio(sample: Sample, splits: Splits, odds: bool) -> Ratio:
             )
     logarithm = contrast(splits, sample.clusters, DIFFERENCE, "logit" if odds else "log")
     of = "odds" if odds else "risks" if sample.binary else "means"
-    return Ratio(logarithm, of, splits.first.why_no_se)
+    return Ratio(logarithm, of, splits[0].why_no_se)
 
 
 def as_row(estimate: Estimate) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from .contrasts import DIFFERENCE, contrast, variance_of_mean
 from .crossfit import cross_fit
 from .sample import Sample
 from .scores import METHODS
-from .scoring import Analysis, Splits
+from .scoring import Analysis, Split, Splits, score_split
 from .weights import effective_size
 
 TOLERATED = 0.25  # how far the seed may move the estimate, in standard errors
@@ -26,30 +27,38 @@ REPEATS_IF_FEW = 7
 def repeat_until_settled(analysis: Analysis, rng: np.random.Generator) -> Splits:
     """One split, unless the folds' models disagree, or so few people matter that luck counts."""
     sample, aipw = analysis.sample, analysis._replace(method=METHODS["aipw"])
-    splits = Splits(aipw, cross_fit(aipw, rng, 1, opinions=2))
-    weights = splits.first.weights
-    assert weights is not None
-    fewest = min(effective_size(weights.values[sample.a == arm]) for arm in (0, 1))
-    if fewest < min(FEW_PEOPLE, FEW_SHARE * len(sample.a)):
-        wanted = REPEATS_IF_FEW
-    else:
-        wanted = 3 if _seed_noise(sample, splits) > TOLERATED else 1
-    splits.predictions.pop()  # the second opinion, which is no split of its own
+    splits, wanted = _first_split(aipw, rng)
     while (done := len(splits.predictions)) < wanted:
-        splits.predictions += cross_fit(aipw, rng, wanted - done)
+        splits = Splits(aipw, splits.predictions + cross_fit(aipw, rng, wanted - done))
         needed = math.ceil(MEDIAN_VARIANCE * (_seed_noise(sample, splits) / TOLERATED) ** 2)
         wanted = min(needed if needed % 2 else needed + 1, MOST_REPEATS)  # odd, to have a middle
     return splits if analysis.method is aipw.method else Splits(analysis, splits.predictions)
 
 
-def _seed_noise(sample: Sample, splits: Splits) -> float:
+def _first_split(aipw: Analysis, rng: np.random.Generator) -> tuple[Splits, int]:
+    """One split, and how many it suggests that there should be."""
+    first, second_opinion = cross_fit(aipw, rng, 1, opinions=2)
+    sample, splits = aipw.sample, Splits(aipw, [first])
+    weights = splits[0].weights
+    assert weights is not None
+    fewest = min(effective_size(weights.values[sample.a == arm]) for arm in (0, 1))
+    if fewest < min(FEW_PEOPLE, FEW_SHARE * len(sample.a)):
+        return splits, REPEATS_IF_FEW
+    noise = _seed_noise(sample, [splits[0], score_split(aipw, second_opinion)])
+    return splits, (3 if noise > TOLERATED else 1)
+
+
+def _seed_noise(sample: Sample, splits: Iterable[Split]) -> float:
     """The spread of the estimate between splits, in standard errors.
 
     Two splits are enough to tell, because every person's change of score is evidence.
     """
-    scores = [DIFFERENCE @ split.scores for split in splits]
+    scores, errors = [], []
+    for split in splits:
+        scores.append(DIFFERENCE @ split.scores)
+        errors.append(contrast([split], sample.clusters, DIFFERENCE).se)
     changes = [variance_of_mean(two - one, sample.clusters) for one, two in pairwise(scores)]
     between_splits = np.var(np.mean(scores, axis=1), ddof=1) if len(scores) > 2 else 0
-    se = statistics.median(contrast([split], sample.clusters, DIFFERENCE).se for split in splits)
+    se = statistics.median(errors)
     by_person = SHARE_OF_CHANGE * statistics.median(changes)
     return math.sqrt(max(by_person, between_splits)) / se if se else 0

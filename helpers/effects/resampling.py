@@ -131,4 +131,4 @@ def _replicate(
         splits = fit_and_score(analysis._replace(view="naive"))  # no error is needed
     except ValueError as error:
         return str(error)
-    return typical_means([split.scores.mean(axis=1) for split in splits])
+    return typical_means(splits.means)

@@ -16,7 +16,7 @@ from . import contrasts, diagnostics, summary
 from .contrasts import DIFFERENCE, contrast
 from .folds import check_arms
 from .scores import METHODS
-from .scoring import Analysis, Split, Splits, score_split
+from .scoring import Analysis, Split, Splits
 from .subgroups import effect_by
 from .weights import Weights
 
@@ -67,7 +67,7 @@ class Effect(Estimate):
         self.analysis, self._sample, self.splits = analysis, analysis.sample, splits
         difference = contrast(self.splits, self._sample.clusters, DIFFERENCE)
         se = difference.se if difference.has_se else None
-        why_no_se = self.splits.first.why_no_se
+        why_no_se = self.splits[0].why_no_se
         super().__init__(difference.estimate, se, difference.df, why_no_se=why_no_se)
 
     @cached_property
@@ -207,10 +207,7 @@ class Effect(Estimate):
 
     @cached_property
     def _typical(self) -> Split:
-        number = contrasts.middle([split.scores.mean(axis=1) for split in self.splits])[0]
-        if number == 0:
-            return self.splits.first
-        return score_split(self.analysis, self.splits.predictions[number])
+        return self.splits[contrasts.middle(self.splits.means)[0]]
 
     def _weights(self) -> Weights:
         if self._typical.weights is None:

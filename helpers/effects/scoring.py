@@ -1,6 +1,7 @@
 """One split's predictions become each person's scores, and their influence on the two means."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -88,12 +89,18 @@ class Splits:
 
     def __init__(self, analysis: Analysis, predictions: list[Predictions]) -> None:
         self.analysis, self.predictions = analysis, predictions
-        self.first = score_split(analysis, predictions[0])
+        self._first = score_split(analysis, predictions[0])
+
+    def __getitem__(self, number: int) -> Split:
+        return score_split(self.analysis, self.predictions[number]) if number else self._first
 
     def __iter__(self) -> Iterator[Split]:
-        yield self.first
-        for predicted in self.predictions[1:]:
-            yield score_split(self.analysis, predicted)
+        return (self[number] for number in range(len(self.predictions)))
+
+    @cached_property
+    def means(self) -> list[np.ndarray]:
+        """Each split's mean outcome without treatment, and with it."""
+        return [split.scores.mean(axis=1) for split in self]
 
 
 def score_split(analysis: Analysis, predicted: Predictions) -> Split:

@@ -20,7 +20,7 @@ def effect_by(analysis: Analysis, splits: Splits, name: Hashable) -> pd.DataFram
         scored = Splits(analysis._replace(included=members, view="whole"), splits.predictions)
         effect = rows[str(level)] = contrast(scored, clusters, DIFFERENCE)
         if not effect.has_se:
-            raise NotIdentifiedError(scored.first.why_no_se)
+            raise NotIdentifiedError(scored[0].why_no_se)
         effect.df = min(effect.df, analysis.sample.count(members) - 1)
         if number == 0:
             first, reference = level, scored
